@@ -1,0 +1,1 @@
+//! CUDA C++ in, a [`Program`](crate::isa::Program) out.

@@ -1,0 +1,1 @@
+//! GPUs as data, and how many blocks fit on their SMs.

@@ -1,0 +1,1 @@
+//! What an instruction does to 32 lanes and to memory.

@@ -1,0 +1,1 @@
+//! The one API that the worker and the command use.

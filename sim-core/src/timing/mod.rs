@@ -1,0 +1,1 @@
+//! When things happen: block distributor, SMs, caches and DRAM.
