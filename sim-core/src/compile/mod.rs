@@ -1,1 +1,3 @@
 //! CUDA C++ in, a [`Program`](crate::isa::Program) out.
+
+pub mod ir;

@@ -169,6 +169,24 @@ pub enum Op {
     },
 }
 
+impl Op {
+    /// Whether its source `d` names the lanes that take part.
+    pub fn takes_member_mask(self) -> bool {
+        matches!(self, Self::Shfl(_) | Self::Vote(_) | Self::Match | Self::Redux { .. } | Self::WarpSync)
+    }
+
+    /// Whether it does more than compute its results from its own lane's operands and memory.
+    pub fn has_effect(self) -> bool {
+        match self {
+            Self::Load { access, .. } => access.volatile,
+            Self::Store { .. } | Self::Atomic { .. } | Self::Fence { .. } | Self::Bar => true,
+            Self::Bra { .. } | Self::Bssy { .. } | Self::Bsync | Self::Exit | Self::Nop => true,
+            Self::Printf { .. } | Self::Trap { .. } | Self::Hmma { .. } | Self::S2r(Special::Clock) => true,
+            _ => self.takes_member_mask(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Float {
     F32,

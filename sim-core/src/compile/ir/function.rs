@@ -1,0 +1,238 @@
+//! A kernel as blocks of SSA values. Blocks take parameters in place of phi nodes.
+
+use super::{Op, Type};
+use crate::isa;
+use crate::source::Span;
+use std::collections::HashMap;
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+macro_rules! id {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+id!(Value, BlockId, SlotId, VariableId);
+
+/// Up to four arguments, without an allocation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Arguments {
+    values: [Value; 4],
+    len: u8,
+}
+
+impl Arguments {
+    pub fn new(values: &[Value]) -> Self {
+        let mut arguments = Self { len: values.len() as u8, ..Self::default() };
+        arguments.copy_from_slice(values);
+        arguments
+    }
+}
+
+impl Deref for Arguments {
+    type Target = [Value];
+    fn deref(&self) -> &[Value] {
+        &self.values[..usize::from(self.len)]
+    }
+}
+
+impl DerefMut for Arguments {
+    fn deref_mut(&mut self) -> &mut [Value] {
+        &mut self.values[..usize::from(self.len)]
+    }
+}
+
+/// What defines a [`Value`].
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub op: Op,
+    pub args: Arguments,
+    pub ty: Type,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edge {
+    pub to: BlockId,
+    pub args: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Terminator {
+    /// The thread ends.
+    #[default]
+    Exit,
+    Jump(Edge),
+    /// The first edge if the condition holds, else the second.
+    Branch(Value, [Edge; 2]),
+}
+
+impl Terminator {
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Self::Exit => &[],
+            Self::Jump(edge) => std::slice::from_ref(edge),
+            Self::Branch(_, edges) => edges,
+        }
+    }
+
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        match self {
+            Self::Exit => &mut [],
+            Self::Jump(edge) => std::slice::from_mut(edge),
+            Self::Branch(_, edges) => edges,
+        }
+    }
+
+    pub fn condition(&self) -> Option<Value> {
+        match self {
+            Self::Branch(condition, _) => Some(*condition),
+            _ => None,
+        }
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        self.condition().into_iter().chain(self.edges().iter().flat_map(|edge| edge.args.iter().copied()))
+    }
+
+    pub fn map_uses(&mut self, map: &mut dyn FnMut(Value) -> Value) {
+        if let Self::Branch(condition, _) = self {
+            *condition = map(*condition);
+        }
+        self.edges_mut().iter_mut().flat_map(|edge| &mut edge.args).for_each(|arg| *arg = map(*arg));
+    }
+}
+
+/// What `#pragma unroll` asked of a loop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unroll {
+    #[default]
+    Automatic,
+    /// The pragma with no count.
+    Full,
+    /// 1 forbids unrolling.
+    By(u32),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub parameters: Vec<Value>,
+    pub body: Vec<Value>,
+    pub terminator: Terminator,
+    /// The terminator's.
+    pub span: Span,
+    /// For the loop whose back edges come here.
+    pub unroll: Unroll,
+}
+
+/// A variable and the alignment that it needs. Layout sets its offset.
+#[derive(Clone, Debug)]
+pub struct Storage {
+    pub variable: isa::Variable,
+    pub align: u32,
+}
+
+/// `__launch_bounds__`.
+#[derive(Clone, Copy, Debug)]
+pub struct LaunchBounds {
+    pub max_threads: u32,
+    pub min_blocks: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    pub parameters: Vec<isa::Parameter>,
+    /// The constant-bank offsets of the `__restrict__` pointers.
+    pub restricted: Vec<u32>,
+    pub variables: Vec<Storage>,
+    pub slots: Vec<Storage>,
+    pub strings: Vec<String>,
+    pub launch_bounds: Option<LaunchBounds>,
+    /// The entry is the first, and no edge leads to it.
+    pub blocks: Vec<Block>,
+    pub nodes: Vec<Node>,
+    leaves: HashMap<(Op, Type), Value>,
+}
+
+impl Function {
+    pub const ENTRY: BlockId = BlockId(0);
+
+    /// A new value, which the caller puts in a block.
+    pub fn add(&mut self, op: Op, args: &[Value], ty: Type, span: Span) -> Value {
+        self.nodes.push(Node { op, args: Arguments::new(args), ty, span });
+        Value(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn add_block(&mut self) -> BlockId {
+        self.blocks.push(Block::default());
+        BlockId(self.blocks.len() as u32 - 1)
+    }
+
+    pub fn add_parameter(&mut self, block: BlockId, ty: Type) -> Value {
+        let value = self.add(Op::Parameter, &[], ty, self[block].span);
+        self[block].parameters.push(value);
+        value
+    }
+
+    /// Equal leaves are one value.
+    pub fn leaf(&mut self, op: Op, ty: Type) -> Value {
+        if let Some(&value) = self.leaves.get(&(op, ty)) {
+            return value;
+        }
+        let value = self.add(op, &[], ty, Span::default());
+        self.leaves.insert((op, ty), value);
+        value
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.leaf(Op::Constant(bits & ty.mask()), ty)
+    }
+
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        match self[value].op {
+            Op::Constant(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    pub fn signed(&self, value: Value) -> Option<i64> {
+        self.bits(value).map(|bits| self[value].ty.sign_extend(bits))
+    }
+
+    pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Node;
+    fn index(&self, value: Value) -> &Node {
+        &self.nodes[value.index()]
+    }
+}
+
+impl IndexMut<Value> for Function {
+    fn index_mut(&mut self, value: Value) -> &mut Node {
+        &mut self.nodes[value.index()]
+    }
+}
+
+impl Index<BlockId> for Function {
+    type Output = Block;
+    fn index(&self, block: BlockId) -> &Block {
+        &self.blocks[block.index()]
+    }
+}
+
+impl IndexMut<BlockId> for Function {
+    fn index_mut(&mut self, block: BlockId) -> &mut Block {
+        &mut self.blocks[block.index()]
+    }
+}

@@ -1,0 +1,13 @@
+//! The SSA form between lowering and instruction selection. Make it with a [`Builder`].
+
+mod builder;
+mod function;
+mod graph;
+mod op;
+mod print;
+mod verify;
+
+pub use builder::Builder;
+pub use function::*;
+pub use graph::Graph;
+pub use op::*;
