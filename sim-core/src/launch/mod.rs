@@ -1,8 +1,9 @@
 //! A kernel launch: its shape and its arguments.
 
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Launch {
     /// The kernel's name, with any template arguments.
     pub kernel: String,
@@ -11,7 +12,11 @@ pub struct Launch {
     pub dynamic_shared_bytes: u32,
     /// nvcc's `-maxrregcount`.
     pub max_registers: Option<u32>,
+    /// One for each scalar or pointer, in order: a struct passed by value takes one for each of its fields.
     pub args: Vec<Argument>,
+    pub symbols: Vec<Symbol>,
+    /// Whether the grid, the block, a scalar or a buffer's length is our guess and not the reader's.
+    pub assumed_sizes: bool,
 }
 
 impl Launch {
@@ -32,6 +37,19 @@ pub enum Argument {
         bits: u64,
     },
     Buffer(Buffer),
+    Null,
+    /// A pointer into the buffer of another argument, earlier or later.
+    Inside {
+        argument: u32,
+        offset_bytes: u64,
+    },
+}
+
+/// What the host copies to the start of a `__constant__` or `__device__` variable.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Symbol {
+    pub name: String,
+    pub data: Buffer,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +57,14 @@ pub struct Buffer {
     pub element: Element,
     pub len: u64,
     pub fill: Fill,
+    /// Whether the contents are our guess and not the reader's.
+    pub assumed: bool,
+}
+
+impl Buffer {
+    pub fn new(element: Element, len: u64, fill: Fill) -> Self {
+        Self { element, len, fill, assumed: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -69,4 +95,18 @@ pub enum Fill {
     Uniform,
     /// A hash of `i`, a whole number below this one.
     Below(u32),
+    /// `low + (high - low) * u`, where `u` is what `Uniform` gives.
+    Between {
+        low: f64,
+        high: f64,
+    },
+    /// `start + step * i`; a constant has a step of 0.
+    Ramp {
+        start: f64,
+        step: f64,
+    },
+    /// Whole elements, little-endian, repeated to the end of the buffer. Never empty.
+    Data(Arc<[u8]>),
+    /// Allocated and never written: it reads as zero, and the checker reports the read.
+    Unwritten,
 }
