@@ -3,10 +3,12 @@
 mod instruction;
 mod op;
 mod program;
+mod routine;
 
 pub use instruction::*;
 pub use op::*;
 pub use program::*;
+pub use routine::*;
 
 pub const WARP_SIZE: usize = 32;
 

@@ -1,5 +1,6 @@
 //! The operations. Sources are `a`, `b`, `c`, `d` and the predicate `p`; `q` is the predicate result.
 
+use super::Routine;
 use crate::launch::Element;
 use serde::{Deserialize, Serialize};
 
@@ -231,12 +232,6 @@ pub enum Approximation {
     Sin,
     Cos,
     Tanh,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Routine {
-    Divide,
-    Sqrt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

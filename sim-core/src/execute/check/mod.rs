@@ -1,0 +1,5 @@
+//! The checker.
+
+mod finding;
+
+pub use finding::{Finding, FindingKind};
