@@ -145,6 +145,7 @@ impl Machine {
                     Special::ThreadIdx(axis) => self.out[0] = self.thread_indices[warp][usize::from(axis)],
                     Special::BlockIdx(axis) => self.out[0].fill(block.coordinates[usize::from(axis)]),
                     Special::Lane => fill(&mut self.out[0], |lane| lane as u32),
+                    Special::ClusterRank => self.out[0] = ZERO,
                     Special::Clock => (self.out[0], self.out[1]) = ([cycle; WARP_SIZE], ZERO),
                 }
                 block.write_result(warp, decoded, &self.out, lanes);

@@ -79,7 +79,7 @@ impl Instruction {
         }
     }
 
-    pub fn source_registers(&self) -> impl Iterator<Item = Register> {
+    pub fn source_registers(&self) -> impl Iterator<Item = Register> + Clone {
         self.sources.iter().filter_map(|operand| match operand.value {
             Value::Register(register) => Some(register),
             _ => None,

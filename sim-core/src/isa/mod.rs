@@ -2,8 +2,10 @@
 
 mod instruction;
 mod op;
+mod print;
 mod program;
 mod routine;
+mod verify;
 
 pub use instruction::*;
 pub use op::*;

@@ -95,6 +95,8 @@ pub enum Op {
     },
     /// The special-function unit's approximations, in FP32.
     Mufu(Approximation),
+    /// `q` says that the FP32 quotient `a / b` is too near the ends of the range for the short sequence.
+    Fchk,
     /// Saturates from floating point to integer. Between equal floating-point formats it rounds to a whole number.
     Convert {
         from: Element,
@@ -115,6 +117,7 @@ pub enum Op {
     /// Reads a special register.
     S2r(Special),
     /// `bytes` from the address `a + b + offset`. Global and generic addresses have 64 bits, others 32.
+    /// For global loads and stores `d` may be the memory descriptor, which is waited for but changes nothing.
     Load {
         access: Access,
         signed: bool,
@@ -197,6 +200,17 @@ pub enum Float {
     Bf16x2,
 }
 
+impl Float {
+    pub fn element(self) -> Element {
+        match self {
+            Self::F32 => Element::F32,
+            Self::F64 => Element::F64,
+            Self::F16x2 => Element::F16,
+            Self::Bf16x2 => Element::Bf16,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Compare {
     Eq,
@@ -205,6 +219,18 @@ pub enum Compare {
     Le,
     Gt,
     Ge,
+}
+
+impl Compare {
+    /// Holds where this does not.
+    pub fn inverse(self) -> Self {
+        [Self::Ne, Self::Eq, Self::Ge, Self::Gt, Self::Le, Self::Lt][self as usize]
+    }
+
+    /// The same test with its operands exchanged.
+    pub fn swapped(self) -> Self {
+        [Self::Eq, Self::Ne, Self::Gt, Self::Ge, Self::Lt, Self::Le][self as usize]
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -240,6 +266,8 @@ pub enum Special {
     ThreadIdx(u8),
     BlockIdx(u8),
     Lane,
+    /// The block's place in its cluster, which is always 0. Shared addresses start from it on sm_90.
+    ClusterRank,
     /// The cycle, in one word or two.
     Clock,
 }

@@ -208,12 +208,7 @@ impl Builder {
 
     /// `args` are the address, the value and, for compare-and-swap, the value compared.
     pub fn atomic(&mut self, operation: isa::Atomic, element: Element, args: &[Value]) -> Value {
-        let bytes = match element {
-            Element::I8 | Element::U8 => 1,
-            Element::I16 | Element::U16 | Element::F16 | Element::Bf16 => 2,
-            Element::I32 | Element::U32 | Element::F32 => 4,
-            Element::I64 | Element::U64 | Element::F64 => 8,
-        };
+        let bytes = element.bytes() as u8;
         self.emit(Op::Atomic { memory: Memory::new(bytes), operation, element }, args, Type::of_bytes(bytes))
     }
 

@@ -1,6 +1,7 @@
 //! The SSA form between lowering and instruction selection. Make it with a [`Builder`].
 
 mod builder;
+mod fold;
 mod function;
 mod graph;
 mod op;
@@ -8,6 +9,7 @@ mod print;
 mod verify;
 
 pub use builder::Builder;
+pub use fold::fold;
 pub use function::*;
 pub use graph::Graph;
 pub use op::*;

@@ -33,6 +33,10 @@ impl Type {
         }
     }
 
+    pub fn bits(self) -> u32 {
+        32 * u32::from(self.words())
+    }
+
     /// The bits that a constant of this type keeps.
     pub fn mask(self) -> u64 {
         match self {
@@ -175,12 +179,45 @@ pub struct Memory {
     pub volatile: bool,
     /// Addresses have 64 bits in global and generic space, and 32 in the others.
     pub space: Space,
+    pub object: Object,
+}
+
+/// What an address points into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Object {
+    Unknown,
+    Slot(SlotId),
+    Variable(VariableId),
+    /// What the kernel's pointer at this offset of the constant bank points at.
+    Buffer {
+        offset: u32,
+        restricted: bool,
+    },
 }
 
 impl Memory {
     /// An ordinary access through a generic pointer.
     pub fn new(bytes: u8) -> Self {
-        Self { bytes, align: bytes, volatile: false, space: Space::Generic }
+        Self { bytes, align: bytes, volatile: false, space: Space::Generic, object: Object::Unknown }
+    }
+
+    /// Whether the two could touch the same byte, whatever their addresses are.
+    pub fn may_alias(self, other: Self) -> bool {
+        let spaces = [self.space, other.space];
+        if spaces.contains(&Space::Constant) || self.space != other.space && !spaces.contains(&Space::Generic)
+        {
+            return false;
+        }
+        match (self.object, other.object) {
+            (Object::Unknown, _) | (_, Object::Unknown) => true,
+            (a, b) if a == b => true,
+            (Object::Buffer { restricted, .. }, _) | (_, Object::Buffer { restricted, .. }) if restricted => {
+                false
+            }
+            (a, b) => {
+                self.space == Space::Global && [a, b].iter().any(|o| matches!(o, Object::Buffer { .. }))
+            }
+        }
     }
 }
 

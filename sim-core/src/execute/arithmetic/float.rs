@@ -159,6 +159,14 @@ fn ordered<T: PartialOrd>(compare: Compare, a: impl Fn(usize) -> T, b: impl Fn(u
     }
 }
 
+/// The short sequence needs a normal reciprocal, quotient and remainder.
+pub fn needs_slow_division(a: &Row, b: &Row) -> LaneMask {
+    mask_where(|lane| {
+        let [a, b] = [a[lane], b[lane]].map(|bits| (bits >> 23 & 0xff) as i32 - 127);
+        !((-100..=126).contains(&a) & (-124..=124).contains(&b) & (-124..=124).contains(&(a - b)))
+    })
+}
+
 pub fn approximate(function: Approximation, a: &Row, out: &mut Row) {
     // A loop for each function, so that the choice is not made inside it.
     macro_rules! loops {

@@ -81,6 +81,7 @@ pub fn compute(
         Op::Setp { format, compare, unordered, combine } => {
             return combined(combine, float::compare(format, compare, unordered, rows, [a, b]));
         }
+        Op::Fchk => return float::needs_slow_division(row(a), row(b)),
         Op::Mufu(function) => float::approximate(function, row(a), low),
         Op::Convert { from, to, rounding } => float::convert(from, to, rounding, rows, a, lanes, out),
         Op::Call { routine, double } => float::call(routine, double, rows, [a, b], lanes, out),
