@@ -1,5 +1,8 @@
 //! A kernel launch: its shape and its arguments.
 
+pub mod file;
+pub mod text;
+
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
