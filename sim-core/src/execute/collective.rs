@@ -102,6 +102,11 @@ fn exchange(decoded: &Decoded, rows: Rows, meeting: &Meeting, out: &mut [Row; 4]
     // An empty mask stands for whichever lanes are here.
     let members = |lane: usize| meeting.lanes & if d[lane] == 0 { ALL_LANES } else { d[lane] };
     match decoded.op {
+        Op::Shfl(Shuffle::Transpose) => fill(&mut out[0], |lane| {
+            let (row, pair) = (lane / 4, lane % 4);
+            let from_row = |source: usize| low[4 * source + row / 2] >> (row % 2 * 16) & 0xffff;
+            from_row(2 * pair) | from_row(2 * pair + 1) << 16
+        }),
         Op::Shfl(shuffle) => {
             let sources = shuffle_sources(shuffle, b, c);
             for (out, values) in out.iter_mut().zip(&meeting.values).take(decoded.result_words.into()) {
@@ -146,7 +151,7 @@ fn shuffle_sources(shuffle: Shuffle, operand: &Row, width: &Row) -> Row {
             Shuffle::Index => (lowest | (operand & within), true),
             Shuffle::Up => (own - operand, own - operand >= lowest),
             Shuffle::Down => (own + operand, own + operand <= highest),
-            Shuffle::Butterfly => (own ^ operand, own ^ operand <= highest),
+            Shuffle::Butterfly | Shuffle::Transpose => (own ^ operand, own ^ operand <= highest),
         };
         (if inside { source } else { own }) as u32
     });

@@ -312,6 +312,8 @@ pub enum Shuffle {
     Up,
     Down,
     Butterfly,
+    /// Transposes an 8 × 8 matrix of 16-bit values, four lanes to a row, as MOVM does.
+    Transpose,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
