@@ -22,3 +22,11 @@ impl Default for Options {
         Self { max_registers: None, optimise: true, compute_capability: 90 }
     }
 }
+
+pub fn compile(
+    _: &crate::source::Source,
+    _: &str,
+    _: &Options,
+) -> Result<crate::isa::Program, Vec<crate::source::Diagnostic>> {
+    unimplemented!("lowering has not landed")
+}

@@ -6,11 +6,13 @@ mod lookup;
 mod multiprocessors;
 mod occupancy;
 mod shape;
+mod timing;
 
 pub use catalogue::DEVICES;
 pub use floor_plan::*;
 pub use lookup::UnknownDevice;
 pub use occupancy::*;
+pub use timing::*;
 
 use serde::Serialize;
 

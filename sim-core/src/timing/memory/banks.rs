@@ -1,0 +1,121 @@
+//! The 32 banks of shared memory and L1. A bank gives one word in each pass, to any number of lanes.
+
+use crate::execute::LaneAccess;
+use crate::isa::{LaneMask, WARP_SIZE};
+
+const BANKS: u32 = 32;
+
+/// The passes that a load or store takes. `merges` lets neighbouring lanes share a wide word, as shared loads do.
+#[inline]
+pub fn bank_passes(access: &LaneAccess, merges: bool) -> u32 {
+    let words = u32::from(access.bytes / 4).max(1);
+    let shift = 2 + words.trailing_zeros();
+    let items = access.addresses.map(|address| address as u32 >> shift);
+    if words == 1 {
+        return deepest_bank(&items, access.lanes, BANKS);
+    }
+    let pairs_up = |apart: usize| {
+        let both_active = |lane: usize| access.lanes >> lane & access.lanes >> (lane ^ apart) & 1 == 1;
+        (0..WARP_SIZE).all(|lane| items[lane] == items[lane ^ apart] || !both_active(lane))
+    };
+    let groups = if merges && (pairs_up(1) || pairs_up(2)) { words / 2 } else { words };
+    let size = WARP_SIZE as u32 / groups;
+    let group = |index: u32| access.lanes & (LaneMask::MAX >> (WARP_SIZE as u32 - size)) << (index * size);
+    (0..groups).map(|index| deepest_bank(&items, group(index), BANKS / words)).sum()
+}
+
+/// The most distinct items that `lanes` ask of any one of `banks`.
+#[inline]
+fn deepest_bank(items: &[u32; WARP_SIZE], lanes: LaneMask, banks: u32) -> u32 {
+    if lanes == 0 {
+        return 0;
+    }
+    let first = items[lanes.trailing_zeros() as usize];
+    let mut items = *items;
+    if lanes != LaneMask::MAX {
+        items = std::array::from_fn(|lane| if lanes & 1 << lane != 0 { items[lane] } else { first });
+    }
+    let (low, high) = items.iter().fold((first, first), |(low, high), &item| (low.min(item), high.max(item)));
+    if high - low < banks {
+        return 1;
+    }
+    let mut last = [u32::MAX; BANKS as usize];
+    let bank = |item: u32| (item & (banks - 1)) as usize % BANKS as usize;
+    items.iter().for_each(|&item| last[bank(item)] = item);
+    if items.iter().all(|&item| last[bank(item)] == item) {
+        return 1;
+    }
+    let mut depths = [0u8; BANKS as usize];
+    each_distinct(&items, |item| depths[bank(item)] += 1);
+    depths.into_iter().max().map_or(1, u32::from)
+}
+
+#[inline]
+fn each_distinct(items: &[u32; WARP_SIZE], mut visit: impl FnMut(u32)) {
+    let mut seen = [u32::MAX; 4 * WARP_SIZE];
+    for &item in items {
+        let mut place = (item.wrapping_mul(0x9e37_79b9) >> 25) as usize;
+        while seen[place] != item && seen[place] != u32::MAX {
+            place = (place + 1) % seen.len();
+        }
+        if std::mem::replace(&mut seen[place], item) != item {
+            visit(item);
+        }
+    }
+}
+
+/// A bank does one atomic in each pass, even where lanes name the same word.
+pub fn atomic_passes(access: &LaneAccess) -> u32 {
+    let mut depths = [0; BANKS as usize];
+    for lane in (0..WARP_SIZE).filter(|lane| access.lanes >> lane & 1 == 1) {
+        depths[(access.addresses[lane] / 4) as usize % BANKS as usize] += 1;
+    }
+    depths.into_iter().max().unwrap_or(0)
+}
+
+/// The constant cache serves one address at a time.
+pub fn distinct_addresses(access: &LaneAccess) -> u32 {
+    let items = access.addresses.map(|address| address as u32);
+    deepest_bank(&items, access.lanes, 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::isa::Space;
+
+    fn access(bytes: u8, element: impl Fn(u64) -> u64) -> LaneAccess {
+        let addresses = std::array::from_fn(|lane| element(lane as u64) * u64::from(bytes));
+        LaneAccess { space: Space::Shared, lanes: LaneMask::MAX, bytes, addresses }
+    }
+
+    #[test]
+    fn a_stride_conflicts_by_its_common_factor_with_32() {
+        let passes =
+            [0, 1, 2, 3, 8, 32, 33].map(|stride| bank_passes(&access(4, |lane| lane * stride), true));
+        assert_eq!(passes, [1, 1, 2, 1, 8, 32, 1]);
+    }
+
+    #[test]
+    fn wide_loads_go_by_half_or_quarter_warps_unless_neighbours_share() {
+        assert_eq!(bank_passes(&access(16, |lane| lane), true), 4);
+        assert_eq!(bank_passes(&access(16, |lane| lane % 8), true), 4);
+        assert_eq!(bank_passes(&access(16, |lane| lane / 16), true), 2);
+        assert_eq!(bank_passes(&access(16, |lane| lane / 16), false), 4);
+        assert_eq!(bank_passes(&access(16, |lane| 2 * lane), true), 8);
+        assert_eq!(bank_passes(&access(8, |lane| lane % 16), true), 2);
+        assert_eq!(bank_passes(&access(8, |lane| lane / 2), true), 1);
+    }
+
+    #[test]
+    fn idle_lanes_cause_no_conflict() {
+        assert_eq!(bank_passes(&LaneAccess { lanes: 0b1011, ..access(4, |lane| lane * 32) }, true), 3);
+    }
+
+    #[test]
+    fn atomics_and_constants_serialise() {
+        assert_eq!(atomic_passes(&access(4, |lane| lane % 4)), 8);
+        assert_eq!(distinct_addresses(&access(4, |lane| lane % 4)), 4);
+        assert_eq!(distinct_addresses(&access(4, |_| 9)), 1);
+    }
+}

@@ -1,0 +1,134 @@
+//! One SM's L1, written through, and its port to the crossbar.
+
+use super::cache::Cache;
+use super::{Coalescer, L2, LINE_BYTES, Line, Reply, Request, interleave};
+use crate::device::L1Timing;
+use crate::report::Level;
+use crate::timing::counters::Counters;
+use crate::timing::server::{Cycle, Places, Server, Ticks, ticks};
+
+#[derive(Clone, Debug)]
+pub struct L1 {
+    cache: Cache,
+    port: Server,
+    /// A miss holds a line until its data is back, so the cache's size limits the misses in flight.
+    misses: Places,
+    writes: Places,
+    /// The last write, and when it leaves: until then, later writes to its sectors join it.
+    last_write: (Request, Cycle),
+    hit_latency: Cycle,
+    request: Ticks,
+    gpc: u32,
+}
+
+impl L1 {
+    pub fn new(bytes: u32, timing: &L1Timing, gpc: u32) -> Self {
+        let lines = bytes / LINE_BYTES;
+        Self {
+            cache: Cache::new(Cache::sets_for(lines)),
+            port: Server::default(),
+            misses: Places::new(lines as usize),
+            writes: Places::new(timing.writes_in_flight),
+            last_write: Default::default(),
+            hit_latency: timing.hit_latency,
+            request: ticks(timing.request_interval),
+            gpc,
+        }
+    }
+
+    pub fn footprint(&self) -> usize {
+        self.cache.footprint()
+    }
+
+    /// When everything sent so far has left the SM.
+    #[inline]
+    pub fn port_free(&self) -> Cycle {
+        self.port.free()
+    }
+
+    pub fn invalidate(&mut self) {
+        self.cache.clear();
+    }
+
+    #[inline]
+    fn set(&self, line: Line) -> u32 {
+        interleave(line, self.cache.sets()).0
+    }
+
+    /// Tags are looked up at `start`, and a hit's last pass through the banks is at `last_pass`.
+    #[inline]
+    pub fn load(
+        &mut self,
+        lines: &Coalescer,
+        bypass: bool,
+        [start, last_pass]: [Cycle; 2],
+        l2: &mut L2,
+        counters: &mut Counters,
+    ) -> Reply {
+        let mut reply = Reply { done: last_pass + self.hit_latency, level: Level::L1, queued: 0 };
+        for &request in lines.requests() {
+            let (held, _) = self.cache.touch(self.set(request.line), request.line);
+            let missing = if bypass { request.sectors } else { request.sectors & !held.valid };
+            counters.l1.count(request.sectors, missing);
+            if missing != 0 {
+                let sent = self.port.serve(start.max(self.misses.free()), self.request);
+                let fetched = l2.read(Request { sectors: missing, ..request }, self.gpc, sent, counters);
+                self.misses.take_until(fetched.done);
+                held.valid |= missing;
+                held.filled = held.filled.max(fetched.done);
+                reply = reply.and(Reply { queued: fetched.queued + sent - start, ..fetched });
+            } else if held.filled > reply.done {
+                reply = reply.and(Reply { done: held.filled, level: Level::L2, queued: 0 });
+            }
+        }
+        reply
+    }
+
+    #[inline]
+    pub fn store(&mut self, lines: &Coalescer, start: Cycle, l2: &mut L2, counters: &mut Counters) -> Reply {
+        let mut reply = Reply { done: start, level: Level::L2, queued: 0 };
+        lines.each_write(|request, bytes| {
+            let (held, _) = self.cache.touch(self.set(request.line), request.line);
+            counters.l1.count(request.sectors, request.sectors & !held.valid);
+            held.valid |= request.sectors;
+            let (waiting, leaves) = self.last_write;
+            if waiting == request && leaves > start && bytes == u128::MAX {
+                return;
+            }
+            let sent = self.send_write(request.sectors.count_ones(), start);
+            self.last_write = (request, sent);
+            let written = l2.write(request, bytes, self.gpc, sent, counters);
+            self.writes.take_until(written.done);
+            reply = reply.and(Reply { queued: written.queued + sent - start, ..written });
+        });
+        reply
+    }
+
+    pub fn atomic(
+        &mut self,
+        lines: &Coalescer,
+        float: bool,
+        start: Cycle,
+        l2: &mut L2,
+        counters: &mut Counters,
+    ) -> Reply {
+        let mut reply = Reply { done: start, level: Level::L2, queued: 0 };
+        lines.each_atomic(|request, rounds| {
+            if let Some(held) = self.cache.find(self.set(request.line), request.line) {
+                held.valid &= !request.sectors;
+            }
+            counters.l1.count(request.sectors, request.sectors);
+            let sent = self.send_write(rounds.into_iter().map(u32::from).sum(), start);
+            let done = l2.atomic(request, rounds, float, self.gpc, sent, counters);
+            self.writes.take_until(done.done);
+            reply = reply.and(Reply { queued: done.queued + sent - start, ..done });
+        });
+        reply
+    }
+
+    /// A packet carries a header beside its data, so even one sector takes two turns.
+    #[inline]
+    fn send_write(&mut self, sectors: u32, start: Cycle) -> Cycle {
+        self.port.serve(start.max(self.writes.free()), sectors.max(2) * self.request)
+    }
+}

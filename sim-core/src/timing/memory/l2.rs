@@ -1,0 +1,278 @@
+//! L2: slices in one or two partitions, written back to DRAM. Data that belongs to the far partition is
+//! copied into the near one when read.
+
+use super::cache::Cache;
+use super::dram::{Dram, whole_bursts};
+use super::{LINE_BYTES, Line, Reply, Request, SECTOR_BYTES, Sectors, interleave, scramble_below};
+use crate::device::{Device, L2Timing, Timing};
+use crate::report::Level;
+use crate::timing::counters::Counters;
+use crate::timing::server::{Calendar, Cycle, TICKS_PER_CYCLE, Ticks, ticks};
+
+/// Consecutive lines that share a slice.
+const LINES_PER_CHUNK: u32 = 4;
+/// The bit of a slice's number that says which partition it is in.
+const PARTITION_BIT: u32 = 8;
+
+#[derive(Clone, Debug, Default)]
+struct Slice {
+    port: Calendar,
+    atomic_unit: Calendar,
+}
+
+/// A line with sectors that are only partly written, and so cannot go to DRAM as they are.
+#[derive(Clone, Copy, Debug, Default)]
+struct PartlyWritten {
+    line: Line,
+    bytes: u128,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    slice: u32,
+    /// Within the slice.
+    set: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct L2 {
+    cache: Cache,
+    sets_per_slice: u32,
+    slices: Vec<Slice>,
+    /// Two for each set, the older first. Empty until a kernel needs it.
+    partly_written: Vec<[PartlyWritten; 2]>,
+    dram: Dram,
+    timing: L2Timing,
+    dram_latency: Cycle,
+    read: Ticks,
+    write: Ticks,
+    /// The start of the stretch being simulated.
+    pub now: Cycle,
+}
+
+impl L2 {
+    /// With `share` of the device's slices, capacity and DRAM channels.
+    pub fn new(device: &Device, timing: &Timing, share: f64) -> Self {
+        let (mut l2, mut dram) = (timing.l2, timing.dram);
+        let group = if l2.far_latency > 0 { 2 * PARTITION_BIT } else { 1 };
+        l2.slices = ((f64::from(l2.slices) * share) as u32).div_ceil(group).max(1) * group;
+        dram.channels = ((f64::from(dram.channels) * share) as u32).max(1);
+        // Whole slices may be more than the share, and are slowed to make up for it.
+        let slowdown = f64::from(l2.slices) / (f64::from(timing.l2.slices) * share);
+        let sets_per_slice =
+            Cache::sets_for((f64::from(device.l2_bytes / LINE_BYTES) * share) as u32 / l2.slices);
+        Self {
+            cache: Cache::new(sets_per_slice * l2.slices),
+            sets_per_slice,
+            slices: vec![Slice::default(); l2.slices as usize],
+            partly_written: Vec::new(),
+            dram: Dram::new(dram, device.dram_bytes_per_cycle() * share),
+            timing: l2,
+            dram_latency: dram.latency,
+            read: ticks(l2.read_interval * slowdown),
+            write: ticks(l2.write_interval * slowdown),
+            now: 0,
+        }
+    }
+
+    pub fn footprint(&self) -> usize {
+        self.cache.footprint() + size_of_val(self.partly_written.as_slice())
+    }
+
+    #[inline]
+    fn home(&self, line: Line) -> Place {
+        let (slice, round) = interleave(line / LINES_PER_CHUNK, self.timing.slices);
+        Place {
+            slice,
+            set: interleave(round * LINES_PER_CHUNK + line % LINES_PER_CHUNK, self.sets_per_slice).0,
+        }
+    }
+
+    #[inline]
+    fn set(&self, place: Place) -> u32 {
+        place.slice * self.sets_per_slice + place.set
+    }
+
+    #[inline]
+    fn is_far(&self, gpc: u32, home: Place) -> bool {
+        self.timing.far_latency > 0 && (home.slice & PARTITION_BIT != 0) != (gpc % 2 == 1)
+    }
+
+    /// There and back, on an idle chip.
+    #[inline]
+    fn hit_latency(&self, gpc: u32, home: Place) -> Cycle {
+        let spread = self.timing.latency_spread;
+        self.timing.hit_latency - spread
+            + scramble_below(1 + (home.slice | PARTITION_BIT) + (gpc << 16), 2 * spread + 1)
+    }
+
+    /// When to book a request. One that its SM holds back for very long is booked early, to stay within the calendars.
+    #[inline]
+    fn booking(&self, sent: Cycle) -> Cycle {
+        sent.min(self.now + Calendar::REACH / 4)
+    }
+
+    #[inline]
+    fn wait_for_port(&mut self, place: Place, arrival: Cycle, cost: Ticks) -> Cycle {
+        self.slices[place.slice as usize].port.serve(arrival, cost) - arrival
+    }
+
+    #[inline]
+    pub fn read(&mut self, request: Request, gpc: u32, sent: Cycle, counters: &mut Counters) -> Reply {
+        let (home, at) = (self.home(request.line), self.booking(sent));
+        let far = self.is_far(gpc, home);
+        let near = Place { slice: home.slice ^ if far { PARTITION_BIT } else { 0 }, ..home };
+        let queued = self.wait_for_port(near, at, request.sectors.count_ones().div_ceil(2) * self.read);
+        let found = self.look_up(request, near, far.then_some(home), at + queued, counters);
+        counters.l2.count(request.sectors, if found.level == Level::Dram { request.sectors } else { 0 });
+        let ready = found.done.max(sent);
+        Reply {
+            done: ready + self.hit_latency(gpc, home),
+            queued: (queued + found.queued).saturating_sub(sent - at),
+            ..found
+        }
+    }
+
+    /// When the slice at `place` has the sectors, fetching what it lacks from `behind` or else from DRAM.
+    #[inline]
+    fn look_up(
+        &mut self,
+        request: Request,
+        place: Place,
+        behind: Option<Place>,
+        at: Cycle,
+        counters: &mut Counters,
+    ) -> Reply {
+        let set = self.set(place);
+        let (held, evicted) = self.cache.touch(set, request.line);
+        let missing = request.sectors & !held.valid;
+        if missing == 0 {
+            // A line that is still on its way from DRAM counts as coming from there.
+            let level = if held.filled > at + self.timing.far_latency { Level::Dram } else { Level::L2 };
+            return Reply { done: at.max(held.filled), level, queued: 0 };
+        }
+        let (fetched, reply) = if let Some(home) = behind {
+            let reply = self.look_up(Request { sectors: missing, ..request }, home, None, at, counters);
+            (missing, Reply { done: reply.done + self.timing.far_latency, ..reply })
+        } else {
+            let fetched = whole_bursts(missing);
+            counters.dram_read_bytes += u64::from(fetched.count_ones() * SECTOR_BYTES);
+            let queued = self.dram.access(request.line, fetched, false, at);
+            (fetched, Reply { done: at + queued + self.dram_latency, level: Level::Dram, queued })
+        };
+        if let Some(held) = self.cache.find(set, request.line) {
+            held.valid |= fetched;
+            held.filled = held.filled.max(reply.done);
+        }
+        self.write_back(evicted, at, counters);
+        reply
+    }
+
+    /// How long the line's room takes to become free.
+    #[inline]
+    fn write_back(&mut self, evicted: Option<(Line, Sectors)>, at: Cycle, counters: &mut Counters) -> Cycle {
+        evicted.map_or(0, |(line, dirty)| {
+            counters.dram_write_bytes += u64::from(dirty.count_ones() * SECTOR_BYTES);
+            self.dram.access(line, dirty, true, at).saturating_sub(self.dram_latency)
+        })
+    }
+
+    /// `bytes` has a bit for each byte written. Whole sectors are written without being fetched.
+    #[inline]
+    pub fn write(
+        &mut self,
+        request: Request,
+        bytes: u128,
+        gpc: u32,
+        sent: Cycle,
+        counters: &mut Counters,
+    ) -> Reply {
+        let (home, at) = (self.home(request.line), self.booking(sent));
+        let mut queued = self.wait_for_port(home, at, request.sectors.count_ones().max(2) * self.write);
+        let set = self.set(home);
+        let (held, evicted) = self.cache.touch(set, request.line);
+        held.valid |= whole_sectors(bytes);
+        held.dirty |= request.sectors;
+        if request.sectors & !held.valid != 0 {
+            queued += self.write_partly(request.line, bytes, set, at + queued, counters);
+        }
+        queued += self.write_back(evicted, at + queued, counters);
+        counters.l2.count(request.sectors, 0);
+        let queued = queued.saturating_sub(sent - at);
+        Reply { done: sent + queued + self.hit_latency(gpc, home), level: Level::L2, queued }
+    }
+
+    /// Keeps the bytes until their sectors are whole. Making room costs a read and a write of DRAM.
+    fn write_partly(
+        &mut self,
+        line: Line,
+        bytes: u128,
+        set: u32,
+        at: Cycle,
+        counters: &mut Counters,
+    ) -> Cycle {
+        if self.partly_written.is_empty() {
+            self.partly_written = vec![Default::default(); self.cache.sets() as usize];
+        }
+        let entries = &mut self.partly_written[set as usize];
+        let mut displaced = PartlyWritten::default();
+        if entries[1].line != line {
+            if entries[0].line == line || entries[1].bytes != 0 {
+                entries.swap(0, 1);
+            }
+            if entries[1].line != line {
+                displaced = std::mem::replace(&mut entries[1], PartlyWritten { line, bytes: 0 });
+            }
+        }
+        entries[1].bytes |= bytes;
+        if let Some(held) = self.cache.find(set, line) {
+            held.valid |= whole_sectors(entries[1].bytes);
+            if held.dirty & !held.valid == 0 {
+                entries[1].bytes = 0;
+            }
+        }
+        let Some(held) = self.cache.find(set, displaced.line).filter(|held| held.dirty & !held.valid != 0)
+        else {
+            return 0;
+        };
+        let fetched = whole_bursts(held.dirty & !held.valid);
+        held.valid |= fetched;
+        let dirty = std::mem::take(&mut held.dirty);
+        counters.dram_read_bytes += u64::from(fetched.count_ones() * SECTOR_BYTES);
+        self.dram.access(displaced.line, fetched, false, at);
+        self.write_back(Some((displaced.line, dirty)), at, counters)
+    }
+
+    /// `rounds` says for each sector how many lanes name the same word.
+    pub fn atomic(
+        &mut self,
+        request: Request,
+        rounds: [u8; 4],
+        float: bool,
+        gpc: u32,
+        sent: Cycle,
+        counters: &mut Counters,
+    ) -> Reply {
+        let (home, at) = (self.home(request.line), self.booking(sent));
+        let entered = at + self.wait_for_port(home, at, request.sectors.count_ones().max(2) * self.write / 2);
+        let found = self.look_up(request, home, None, entered, counters);
+        if let Some(held) = self.cache.find(self.set(home), request.line) {
+            held.dirty |= request.sectors;
+        }
+        counters.l2.count(request.sectors, if found.level == Level::Dram { request.sectors } else { 0 });
+        let (all, deepest) =
+            rounds.iter().fold((0, 0), |(all, deepest), &n| (all + u32::from(n), deepest.max(u32::from(n))));
+        let chained = if float { (deepest - 1) * ticks(self.timing.float_atomic_latency) } else { 0 };
+        let cost = (all * ticks(self.timing.atomic_interval)).max(chained).max(2 * self.write);
+        let start = self.slices[home.slice as usize].atomic_unit.serve(entered, cost);
+        let crossing = if self.is_far(gpc, home) { self.timing.far_latency } else { 0 };
+        let done =
+            start.max(found.done).max(sent) + cost / TICKS_PER_CYCLE + self.hit_latency(gpc, home) + crossing;
+        Reply { done, level: found.level, queued: start.saturating_sub(sent) }
+    }
+}
+
+#[inline]
+fn whole_sectors(bytes: u128) -> Sectors {
+    (0..4).fold(0, |whole, sector| whole | u8::from((bytes >> (32 * sector)) as u32 == u32::MAX) << sector)
+}

@@ -1,0 +1,143 @@
+//! Dependences between instructions: stall counts for fixed latencies, scoreboard waits for the rest.
+
+use super::{Cost, Entry, Kind, Unit};
+use crate::device::CoreTiming;
+use crate::isa::{Instruction, Op, Predicate, Program, Register};
+use crate::timing::server::TICKS_PER_CYCLE;
+use std::ops::Range;
+
+/// Where a program's registers are in the scoreboard.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    first_register: Entry,
+    end: Entry,
+}
+
+impl Layout {
+    const FIRST_UNIFORM: Entry = Predicate::COUNT as Entry;
+
+    pub fn of(program: &Program) -> Self {
+        let first_register = Self::FIRST_UNIFORM + program.uniform_registers as Entry;
+        Self { first_register, end: first_register + program.registers as Entry }
+    }
+
+    pub fn entries(self) -> usize {
+        self.end.into()
+    }
+
+    fn register(self, register: Register) -> Range<Entry> {
+        let first = register.index + if register.uniform { Self::FIRST_UNIFORM } else { self.first_register };
+        first..first + Entry::from(register.words)
+    }
+
+    /// The register result, or else the predicate one.
+    pub fn results(self, instruction: &Instruction) -> Range<Entry> {
+        instruction.result.map_or(predicate(instruction.predicate_result), |result| self.register(result))
+    }
+
+    /// Apart from the guard.
+    fn sources(self, instruction: &Instruction) -> impl Iterator<Item = Entry> {
+        let others = match instruction.op {
+            Op::Plop3 { others, .. } => others,
+            _ => [Predicate::TRUE; 2],
+        };
+        let predicates = others.into_iter().chain([instruction.predicate_source]).flat_map(predicate);
+        instruction.source_registers().flat_map(move |register| self.register(register)).chain(predicates)
+    }
+}
+
+fn predicate(predicate: Predicate) -> Range<Entry> {
+    let entry = Entry::from(predicate.index);
+    entry..entry + Entry::from(predicate.index != Predicate::TRUE.index)
+}
+
+/// For each instruction, the cycles until the next may issue. A taken branch outlasts what is still in the pipes.
+pub fn stall_counts(code: &[Instruction], costs: &[Cost], layout: Layout, core: &CoreTiming) -> Vec<u8> {
+    let mut stalls = vec![0; code.len()];
+    let mut written: Vec<Option<(u32, Cost)>> = vec![None; layout.entries()];
+    let mut now = 0;
+    for (index, (instruction, cost)) in code.iter().zip(costs).enumerate() {
+        if let Some(previous) = index.checked_sub(1) {
+            let produced = |entry: Entry| written[usize::from(entry)];
+            let operands =
+                layout.sources(instruction).filter_map(produced).map(|(at, by)| at + latency(&by, cost));
+            let guard =
+                predicate(instruction.guard).filter_map(produced).map(|(at, _)| at + core.predicate_latency);
+            // What is in a pipe when a branch leaves must be out before its target starts.
+            let leaves = matches!(instruction.op, Op::Bra { .. });
+            let jump = core.branch_stall + core.branch_resolve + core.branch_refetch;
+            let in_flight = written.iter().take(if leaves { usize::MAX } else { 0 }).flatten();
+            let settled = in_flight.map(|(at, by)| (at + u32::from(by.latency)).saturating_sub(jump));
+            let earliest = now + least_stall(&code[previous], &costs[previous], cost, core);
+            let issue = operands.chain(guard).chain(settled).fold(earliest, u32::max);
+            stalls[previous] = (issue - now).min(u8::MAX.into()) as u8;
+            now = issue;
+        }
+        for entry in layout.results(instruction).chain(predicate(instruction.predicate_result)) {
+            written[usize::from(entry)] = (!cost.is_variable()).then_some((now, *cost));
+        }
+    }
+    if let Some(last) = stalls.last_mut() {
+        *last = core.branch_stall as u8;
+    }
+    stalls
+}
+
+/// A result is forwarded soonest within its own pipe, and latest to the queues.
+fn latency(producer: &Cost, consumer: &Cost) -> u32 {
+    let pipe = |cost: &Cost| if cost.unit == Unit::Fp32 { Unit::FmaHeavy } else { cost.unit };
+    let detour = match consumer.unit {
+        _ if producer.unit == Unit::Uniform || pipe(producer) == pipe(consumer) => 0,
+        Unit::SfuQueue | Unit::MioQueue => 2,
+        _ => 1,
+    };
+    u32::from(producer.latency) + detour
+}
+
+fn least_stall(instruction: &Instruction, cost: &Cost, next: &Cost, core: &CoreTiming) -> u32 {
+    match (instruction.op, cost.unit) {
+        (Op::Bra { .. } | Op::Exit | Op::Bsync | Op::WarpSync | Op::Bar, _) => core.branch_stall,
+        (_, Unit::Alu | Unit::FmaHeavy | Unit::Fp64 | Unit::Uniform) if next.unit == cost.unit => {
+            (cost.interval / TICKS_PER_CYCLE).clamp(1, 4)
+        }
+        // The scoreboard takes a cycle to show that an entry is busy.
+        _ if cost.kind == Kind::Sfu => 2,
+        _ => 1,
+    }
+}
+
+/// For each instruction, the entries that it uses and that an earlier one may have left busy on some path to it.
+pub fn scoreboard_waits(code: &[Instruction], costs: &[Cost], layout: Layout) -> Vec<Vec<Entry>> {
+    let mut waits = vec![Vec::new(); code.len()];
+    let mut at_target: Vec<Option<Vec<bool>>> = vec![None; code.len()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        let mut busy = vec![false; layout.entries()];
+        for (index, instruction) in code.iter().enumerate() {
+            if let Some(arriving) = &at_target[index] {
+                merge(&mut busy, arriving);
+            }
+            let used = layout
+                .sources(instruction)
+                .chain(predicate(instruction.guard))
+                .chain(layout.results(instruction));
+            waits[index] = used.filter(|&entry| std::mem::take(&mut busy[usize::from(entry)])).collect();
+            if costs[index].is_variable() {
+                layout.results(instruction).for_each(|entry| busy[usize::from(entry)] = true);
+            }
+            if let Op::Bra { target } = instruction.op {
+                let arriving =
+                    at_target[target as usize].get_or_insert_with(|| vec![false; layout.entries()]);
+                changed |= merge(arriving, &busy) && target as usize <= index;
+            }
+        }
+    }
+    waits
+}
+
+/// Whether anything was added.
+fn merge(into: &mut [bool], from: &[bool]) -> bool {
+    into.iter_mut()
+        .zip(from)
+        .fold(false, |grew, (into, &from)| grew | (from & !std::mem::replace(into, *into | from)))
+}

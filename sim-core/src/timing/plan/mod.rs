@@ -1,0 +1,68 @@
+//! What timing needs to know of each instruction, worked out once before the run.
+//!
+//! As on the hardware, fixed latencies become a stall count on each instruction, and only results of
+//! variable latency go through a warp's scoreboard.
+
+mod cost;
+mod hazards;
+
+pub use cost::{Cost, Kind, Unit};
+
+use crate::device::{Device, Timing};
+use crate::isa::Program;
+use std::ops::Range;
+
+/// The scoreboard has an entry for each predicate, uniform register and register, in that order.
+pub type Entry = u16;
+
+#[derive(Clone, Debug)]
+pub struct Planned {
+    pub cost: Cost,
+    /// The cycles until the warp's next instruction may issue.
+    pub stall: u8,
+    /// The entries that a result of variable latency makes busy.
+    pub results: Range<Entry>,
+    /// In [`Plan::awaited`].
+    awaits: Range<u32>,
+    /// The line of the constant bank that an operand reads, which must be there before it issues.
+    pub constant_line: Option<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub instructions: Vec<Planned>,
+    awaited: Vec<Entry>,
+    pub scoreboard_entries: usize,
+}
+
+impl Plan {
+    pub fn new(program: &Program, device: &Device, timing: &Timing) -> Self {
+        let code = &program.instructions;
+        let costs: Vec<Cost> = code.iter().map(|instruction| Cost::of(instruction, device, timing)).collect();
+        let layout = hazards::Layout::of(program);
+        let stalls = hazards::stall_counts(code, &costs, layout, &timing.core);
+        let mut awaited = Vec::new();
+        let instructions = hazards::scoreboard_waits(code, &costs, layout)
+            .into_iter()
+            .enumerate()
+            .map(|(index, entries)| {
+                let first = awaited.len() as u32;
+                awaited.extend(entries);
+                Planned {
+                    cost: costs[index],
+                    stall: stalls[index],
+                    results: layout.results(&code[index]),
+                    awaits: first..awaited.len() as u32,
+                    constant_line: cost::constant_line(&code[index]).filter(|_| !costs[index].is_variable()),
+                }
+            })
+            .collect();
+        Self { instructions, awaited, scoreboard_entries: layout.entries() }
+    }
+
+    /// The entries that may still be busy when the instruction comes up.
+    #[inline]
+    pub fn awaited(&self, planned: &Planned) -> &[Entry] {
+        &self.awaited[planned.awaits.start as usize..planned.awaits.end as usize]
+    }
+}

@@ -1,0 +1,135 @@
+//! Keeps the detail that a [`Timeline`] shows. It only listens, so watching changes nothing.
+
+use super::server::Cycle;
+use crate::report::{Activity, BlockVisit, Issue, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+#[derive(Clone, Debug, Default)]
+pub struct Recorder {
+    pub sm: u32,
+    /// Nothing is known of the cycles before this.
+    pub since: Cycle,
+    visits: BTreeMap<u64, BlockVisit>,
+    /// By the warp's number in the SM; then those whose place another warp has taken.
+    tracks: BTreeMap<usize, Track>,
+    earlier_tracks: Vec<WarpTrack>,
+    trips: Vec<MemoryTrip>,
+    activity: Vec<Activity>,
+}
+
+#[derive(Clone, Debug)]
+struct Track {
+    track: WarpTrack,
+    /// When each instruction was last issued.
+    issues: BTreeMap<u32, Cycle>,
+}
+
+fn append(spells: &mut Vec<Spell>, spell: Spell) {
+    match spells.last_mut() {
+        Some(last)
+            if *last == (Spell { from: last.from, to: spell.from, ..spell })
+                && spell.state != WarpState::Selected =>
+        {
+            last.to = spell.to;
+        }
+        _ => spells.push(spell),
+    }
+}
+
+impl Recorder {
+    pub fn new(sm: u32, since: Cycle) -> Self {
+        Self { sm, since, ..Self::default() }
+    }
+
+    pub fn arrive(&mut self, visit: BlockVisit) {
+        self.visits.insert(visit.block, visit);
+    }
+
+    pub fn retire(&mut self, block: u64, cycle: Cycle) {
+        self.visits.entry(block).and_modify(|visit| visit.retired = Some(cycle));
+    }
+
+    pub fn start_track(&mut self, warp: usize, track: WarpTrack) {
+        let earlier = self.tracks.insert(warp, Track { track, issues: BTreeMap::new() });
+        self.earlier_tracks.extend(earlier.map(|earlier| earlier.track));
+    }
+
+    pub fn spell(&mut self, warp: usize, spell: Spell, producer: Option<u32>) {
+        let Some(Track { track, issues }) = self.tracks.get_mut(&warp) else { return };
+        if spell.state == WarpState::Selected {
+            issues.insert(spell.instruction, spell.from);
+        }
+        let awaited =
+            producer.and_then(|instruction| Some(Issue { instruction, cycle: *issues.get(&instruction)? }));
+        append(&mut track.spells, Spell { awaited, ..spell });
+    }
+
+    pub fn trip(&mut self, trip: MemoryTrip) {
+        self.trips.push(trip);
+    }
+
+    pub fn activity(&mut self, activity: Activity) {
+        self.activity.push(activity);
+    }
+
+    pub fn forget_before(&mut self, cycle: Cycle) {
+        self.since = self.since.max(cycle);
+        self.visits.retain(|_, visit| visit.retired.is_none_or(|end| end > cycle));
+        for track in self.tracks.values_mut().map(|track| &mut track.track).chain(&mut self.earlier_tracks) {
+            // A warp's last spell says where its next one starts.
+            let over = track
+                .spells
+                .partition_point(|spell| spell.to <= cycle)
+                .min(track.spells.len().saturating_sub(1));
+            track.spells.drain(..over);
+        }
+        self.earlier_tracks.retain(|track| track.spells.last().is_some_and(|spell| spell.to > cycle));
+        self.trips.retain(|trip| trip.done >= cycle);
+        self.activity.retain(|activity| activity.to > cycle);
+    }
+
+    /// `present` is each unfinished warp's state at the end of what has been simulated.
+    pub fn timeline(&self, cycles: Range<Cycle>, present: &[(usize, Spell)], dispatched: u64) -> Timeline {
+        let Range { start: from, end: to } = cycles;
+        let clip = |track: &WarpTrack, present: Option<&Spell>| {
+            let mut spells: Vec<Spell> =
+                track.spells.iter().filter(|spell| spell.to > from && spell.from < to).copied().collect();
+            let known = track.spells.last().map_or(self.since, |spell| spell.to);
+            if let Some(&present) = present.filter(|present| known < to.min(present.to)) {
+                append(&mut spells, Spell { from: known, ..present });
+            }
+            (!spells.is_empty()).then_some(WarpTrack { spells, ..*track })
+        };
+        let present_of =
+            |warp: usize| present.iter().find(|(other, _)| *other == warp).map(|(_, spell)| spell);
+        let mut warps: Vec<WarpTrack> = (self.earlier_tracks.iter().filter_map(|track| clip(track, None)))
+            .chain(self.tracks.iter().filter_map(|(&warp, track)| clip(&track.track, present_of(warp))))
+            .collect();
+        warps.sort_by_key(|track| (track.block, track.warp_in_block));
+        let overlaps =
+            |visit: &&BlockVisit| visit.dispatched < to && visit.retired.is_none_or(|end| end > from);
+        let not_yet_sent = self.visits.values().find(|visit| visit.dispatched >= from);
+        Timeline {
+            from,
+            to,
+            last: false,
+            watched_sm: self.sm,
+            blocks_dispatched_before: not_yet_sent.map_or(dispatched, |visit| visit.block),
+            visits: self.visits.values().filter(overlaps).copied().collect(),
+            warps,
+            trips: self
+                .trips
+                .iter()
+                .filter(|trip| trip.issue.cycle < to && trip.done >= from)
+                .cloned()
+                .collect(),
+            activity: self
+                .activity
+                .iter()
+                .filter(|activity| activity.from < to && activity.to > from)
+                .cloned()
+                .collect(),
+        }
+    }
+}
