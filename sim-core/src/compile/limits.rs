@@ -10,3 +10,17 @@ pub const MACRO_DEPTH: usize = 64;
 /// Brackets, statements and declarations within each other.
 pub const NESTING: usize = 128;
 pub const OPERATORS_IN_EXPRESSION: usize = 2000;
+/// Statements, expressions and types within each other, counted through calls and templates.
+pub const DEPTH: usize = 400;
+/// Statements, expressions and types handled, once calls are inlined and constants worked out.
+pub const STEPS: usize = 1_000_000;
+/// In the kernel once its calls are inlined, before any optimisation.
+pub const OPERATIONS: usize = 200_000;
+pub const TYPE_BYTES: u32 = 1 << 30;
+/// Of values worked out at compile time, all together.
+pub const CONSTANT_BYTES: usize = 16 << 20;
+pub const ERRORS: usize = 20;
+
+// These are CUDA's own.
+pub const LOCAL_BYTES: u32 = 512 << 10;
+pub const PARAMETER_BYTES: u32 = 4 << 10;

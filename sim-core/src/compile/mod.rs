@@ -3,10 +3,15 @@
 pub mod ir;
 mod library;
 mod limits;
+mod lower;
 pub mod parse;
 mod preprocess;
 
+pub use lower::Kernel;
 pub use preprocess::quoted_includes;
+
+use crate::isa::Program;
+use crate::source::{Diagnostic, Source, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -23,10 +28,23 @@ impl Default for Options {
     }
 }
 
-pub fn compile(
-    _: &crate::source::Source,
-    _: &str,
-    _: &Options,
-) -> Result<crate::isa::Program, Vec<crate::source::Diagnostic>> {
-    unimplemented!("lowering has not landed")
+/// `kernel` is a name as C++ spells it, such as `scale<float, 4>`.
+pub fn compile(source: &Source, kernel: &str, options: &Options) -> Result<Program, Vec<Diagnostic>> {
+    let Kernel { function, max_registers } = lower(source, kernel, options)?;
+    let options = Options { max_registers: options.max_registers.or(max_registers), ..*options };
+    let generate = |_, _| Err(Diagnostic::new(Span::default(), "there is no back end"));
+    generate(function, &options).map_err(|error| vec![error])
+}
+
+/// The front end alone: the kernel as IR, with its calls inlined and nothing optimised.
+pub fn lower(source: &Source, kernel: &str, options: &Options) -> Result<Kernel, Vec<Diagnostic>> {
+    let unit = parse::parse(source, Some(options.compute_capability)).map_err(|error| vec![error])?;
+    let kernel = lower::lower(&unit, kernel)?;
+    match kernel.function.verify() {
+        Ok(()) => Ok(kernel),
+        Err(flaw) => Err(vec![Diagnostic::new(
+            Span::default(),
+            format!("the compiler went wrong on this kernel: {flaw}"),
+        )]),
+    }
 }

@@ -96,6 +96,10 @@ impl Builder {
         self.function.add_block()
     }
 
+    pub fn current_block(&self) -> Option<BlockId> {
+        self.current
+    }
+
     pub fn switch_to(&mut self, block: BlockId) {
         self.current = Some(block);
     }

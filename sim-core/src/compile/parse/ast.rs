@@ -312,6 +312,7 @@ pub enum Declaration {
     Broken {
         names: Vec<Name>,
         is_kernel: bool,
+        is_function: bool,
         reason: Diagnostic,
     },
 }
@@ -397,6 +398,13 @@ pub struct Body {
     pub(super) parsed: OnceCell<Vec<Stmt>>,
     /// Of the closing brace.
     pub end: Span,
+}
+
+impl Body {
+    /// `= default`.
+    pub fn is_defaulted(&self) -> bool {
+        self.tokens.is_empty()
+    }
 }
 
 pub struct Record {

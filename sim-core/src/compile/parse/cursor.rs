@@ -4,7 +4,7 @@ use super::Parsed;
 use crate::compile::limits;
 use crate::compile::preprocess::{Kind, Name, Token};
 use crate::source::{Diagnostic, Span};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 pub const TYPE: u8 = 1;
@@ -12,7 +12,7 @@ pub const TEMPLATE: u8 = 2;
 pub const VALUE: u8 = 4;
 
 /// What each name has been declared as, in any scope: enough to tell `(T)-x` from `(a)-x`.
-pub type Vocabulary = HashMap<Name, u8>;
+pub type Vocabulary = FxHashMap<Name, u8>;
 
 pub struct Parser<'a> {
     pub tokens: &'a [Token],

@@ -63,7 +63,9 @@ impl Parser<'_> {
             }
         }
         let is_kernel = (start..self.at).any(|index| self.text(index) == "__global__");
-        Declaration::Broken { names, is_kernel, reason }
+        let head = (start..self.at).map(|index| self.text(index));
+        let is_function = head.take_while(|&text| text != "=").any(|text| text == "(" || text == "operator");
+        Declaration::Broken { names, is_kernel, is_function, reason }
     }
 
     pub fn declaration(&mut self, class: Option<&Name>, output: &mut Vec<Declaration>) -> Parsed<()> {

@@ -4,8 +4,8 @@ use super::token::{Kind, Name, Token, spell, tokenize};
 use super::unroll_tokens;
 use crate::compile::limits;
 use crate::source::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
 use std::cell::Cell;
-use std::collections::HashMap;
 use std::rc::Rc;
 
 struct Macro {
@@ -18,7 +18,7 @@ struct Macro {
 
 #[derive(Default)]
 pub struct Macros {
-    table: HashMap<Name, Rc<Macro>>,
+    table: FxHashMap<Name, Rc<Macro>>,
     tokens_handled: usize,
     depth: usize,
 }
