@@ -15,8 +15,7 @@ const MAX_RESIDENT_THREADS: u64 = 1 << 19;
 /// The constant bank's words, and global memory.
 pub fn bind(program: &Program, launch: &Launch) -> Result<(Vec<u32>, GlobalMemory), LaunchError> {
     check_limits(program, launch)?;
-    let mut parameters = Vec::new();
-    flatten(&program.parameters, &mut parameters);
+    let parameters = leaf_parameters(program);
     if parameters.len() != launch.args.len() {
         let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
         let (kernel, takes, names, given) = (&program.name, names.len(), names.join(", "), launch.args.len());
@@ -98,6 +97,13 @@ fn check_limits(program: &Program, launch: &Launch) -> Result<(), LaunchError> {
         )));
     }
     Ok(())
+}
+
+/// The scalars and pointers that a launch gives one argument each.
+pub fn leaf_parameters(program: &Program) -> Vec<&Parameter> {
+    let mut leaves = Vec::new();
+    flatten(&program.parameters, &mut leaves);
+    leaves
 }
 
 fn flatten<'a>(parameters: &'a [Parameter], flat: &mut Vec<&'a Parameter>) {

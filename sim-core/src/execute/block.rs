@@ -46,6 +46,8 @@ pub struct Block {
     pub(super) warps_at_barrier: u32,
     /// Of a barrier that counts: the threads whose predicate held, so far.
     pub(super) barrier_count: Option<u32>,
+    /// Where the checker keeps its side of this storage.
+    pub(super) checker_slot: Option<usize>,
 }
 
 impl Block {
@@ -62,6 +64,7 @@ impl Block {
             live_warps: 0,
             warps_at_barrier: 0,
             barrier_count: None,
+            checker_slot: None,
         }
     }
 

@@ -91,6 +91,9 @@ impl Machine {
         let decoded = &self.code[group.pc as usize];
         let rows = Rows::new(block.rows(group.warp), &self.fixed);
         let verdict = exchange(decoded, rows, meeting, &mut self.out);
+        if let Some(checker) = &mut self.checker {
+            checker.meet(block, group, meeting.lanes, rows.row(decoded.sources[3]));
+        }
         block.warps[group.warp].predicates.write(decoded.predicate_result, verdict, group.lanes);
         block.write_result(group.warp, decoded, &self.out, group.lanes);
     }

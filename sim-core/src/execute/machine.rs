@@ -3,6 +3,7 @@
 use super::arithmetic;
 use super::bind::bind;
 use super::block::Block;
+use super::check::{Checker, Finding};
 use super::decode::{Decoded, Rows, decode};
 use super::fault::{Fault, FaultKind, LaunchError, Place, Shape, coordinates};
 use super::lanes::{ALL_LANES, Row, ZERO, each, fill, first};
@@ -56,10 +57,14 @@ pub struct Machine {
     pub(super) memory: GlobalMemory,
     pub(super) access: LaneAccess,
     pub(super) printed: String,
+    pub(super) checker: Option<Box<Checker>>,
+    pub(super) findings: Vec<Finding>,
+    /// Whether a bad access is left out and the run goes on, as it does when checked.
+    pub(super) skips_bad_accesses: bool,
 }
 
 impl Machine {
-    pub fn new(program: Arc<Program>, launch: &Launch, _check: bool) -> Result<Self, LaunchError> {
+    pub fn new(program: Arc<Program>, launch: &Launch, check: bool) -> Result<Self, LaunchError> {
         let (constant_bank, memory) = bind(&program, launch)?;
         let code = decode(&program, &constant_bank);
         let warps = 0..u64::from(launch.threads_per_block().div_ceil(WARP_SIZE as u32));
@@ -74,6 +79,9 @@ impl Machine {
             thread_indices: warps.map(|warp| [0, 1, 2].map(|axis| indices(warp, axis))).collect(),
             fixed: code.fixed,
             out: [ZERO; 4],
+            checker: check.then(|| Box::new(Checker::new(&program, launch, &memory))),
+            findings: Vec::new(),
+            skips_bad_accesses: check,
             constant_bank,
             memory,
             access: LaneAccess::NONE,
@@ -86,10 +94,6 @@ impl Machine {
     #[inline]
     pub fn access(&self) -> &LaneAccess {
         &self.access
-    }
-
-    pub fn findings(&self) -> &[super::Finding] {
-        &[]
     }
 
     pub fn printed(&self) -> &str {
@@ -115,6 +119,9 @@ impl Machine {
             warp.paths.start(ALL_LANES >> (WARP_SIZE as u32 - lanes));
             threads -= lanes;
         }
+        if let Some(checker) = &mut self.checker {
+            checker.start_block(block, self.shared_bytes);
+        }
     }
 
     /// Runs the next instruction of a warp that [can run](Block::can_run).
@@ -127,7 +134,12 @@ impl Machine {
         match decoded.op {
             Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } => self.access_memory(block, issue)?,
             _ if lanes == 0 => {}
-            Op::Nop | Op::Bssy { .. } | Op::Bsync | Op::Fence { .. } => {}
+            Op::Nop | Op::Bssy { .. } | Op::Bsync => {}
+            Op::Fence { device_wide } => {
+                if let Some(checker) = &mut self.checker {
+                    checker.fence(block, issue, device_wide);
+                }
+            }
             Op::Bra { target } => {
                 let paths = &mut block.warps[warp].paths;
                 paths.branch(lanes, target);
@@ -223,6 +235,9 @@ impl Machine {
     fn stop(&mut self, block: &mut Block, issue: Issue, flow: Flow) -> Step {
         let releases_barrier = block.warps_at_barrier == block.live_warps && block.live_warps > 0;
         if releases_barrier {
+            if self.checker.is_some() {
+                self.check_barrier(block, issue.cycle);
+            }
             if let Some(count) = block.barrier_count.take() {
                 self.deliver_barrier_count(block, count);
             }

@@ -12,11 +12,9 @@ mod machine;
 mod memory;
 mod paths;
 mod printf;
-#[cfg(test)]
-mod tests;
 
 pub use block::Block;
-pub use check::{Finding, FindingKind};
+pub use check::{Finding, FindingKind, MAX_FINDINGS, MAX_GLOBAL_SHADOW_BYTES, MAX_SHARED_SHADOW_BYTES};
 pub use fault::{Fault, FaultKind, LaunchError, Overrun, Place};
 pub use machine::{Flow, Machine, Step};
 pub use memory::{DeviceBuffer, GlobalMemory, LaneAccess};

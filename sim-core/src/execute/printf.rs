@@ -5,7 +5,7 @@ use super::block::Block;
 use super::decode::Rows;
 use super::lanes::{each, join};
 use super::machine::{Issue, Machine};
-use crate::isa::{Space, WARP_SIZE};
+use crate::isa::Space;
 
 /// The longest field, precision or string.
 const MAX_FIELD: usize = 1024;
@@ -38,17 +38,7 @@ impl Machine {
     fn peek(&self, block: &Block, warp: usize, lane: usize, space: Space, address: u64) -> Option<u32> {
         let region = self.region(space, (address >> 32) as u32);
         let offset = (region.origin as u64).wrapping_add(address & 0xffff_ffff);
-        let word = (offset < region.bytes).then_some((offset / 4) as usize)?;
-        Some(match region.space {
-            Space::Shared => block.shared[word],
-            Space::Constant => self.constant_bank[word],
-            Space::Local => block.local[warp * (block.local.len() / block.warps()) + word * WARP_SIZE + lane],
-            _ => {
-                let mut words = [0; 2];
-                self.memory.buffers[region.buffer?].read(offset & !7, &mut words);
-                words[word % 2]
-            }
-        })
+        (offset < region.bytes).then(|| self.word_at(block, warp, lane, region, offset))
     }
 
     /// A literal, by its index among the program's strings, or the bytes at a generic address.

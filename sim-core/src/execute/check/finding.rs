@@ -3,7 +3,7 @@
 use crate::execute::{Overrun, Place};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
     OutOfBounds,
@@ -25,4 +25,15 @@ pub struct Finding {
     /// Whether it may come from data or sizes that were assumed. The message then says so.
     pub assumed: bool,
     pub overrun: Option<Overrun>,
+}
+
+impl Finding {
+    pub(super) fn new(kind: FindingKind, place: Place, other: Option<Place>, message: String) -> Self {
+        Self { kind, place, other, message, assumed: false, overrun: None }
+    }
+
+    /// The files and lines of its two places, or of its only place twice.
+    pub(super) fn lines(&self) -> [(u16, u32); 2] {
+        [self.place, self.other.unwrap_or(self.place)].map(|place| (place.span.file, place.span.line))
+    }
 }

@@ -71,6 +71,7 @@ impl Machine {
         })
     }
 
+    /// A fault, or when the run is checked a finding.
     #[cold]
     pub(super) fn bad_access(
         &mut self,
@@ -79,9 +80,29 @@ impl Machine {
         region: Region,
         address: &Row,
     ) -> Result<(), Box<Fault>> {
+        let low = address[first(issue.lanes)];
+        let is_inside = (region.origin as u64).wrapping_add(low.into()) < region.bytes;
+        let is_misaligned = is_inside && !low.is_multiple_of(self.access.bytes.into());
+        let kind = if is_misaligned { FaultKind::Misaligned } else { FaultKind::OutOfBounds };
+        let describe = |machine: &Self| machine.describe_bad_access(block, issue, kind, region, address);
+        if !self.skips_bad_accesses {
+            return Err(Box::new(describe(self)));
+        }
+        self.report_bad_access(issue.pc, kind, describe);
+        Ok(())
+    }
+
+    fn describe_bad_access(
+        &self,
+        block: &Block,
+        issue: Issue,
+        kind: FaultKind,
+        region: Region,
+        address: &Row,
+    ) -> Fault {
         let lane = first(issue.lanes);
         let place = self.place(block, issue, lane);
-        let (kind, problem) = self.diagnose(self.code[issue.pc as usize].op, region, address[lane]);
+        let problem = self.diagnose(self.code[issue.pc as usize].op, kind, region, address[lane]);
         let offsets = each(issue.lanes).map(|lane| region.origin.wrapping_add(address[lane].into()));
         let overrun =
             region.buffer.filter(|&buffer| buffer > 0 && kind == FaultKind::OutOfBounds).map(|buffer| {
@@ -91,19 +112,14 @@ impl Machine {
                     bytes: self.access.bytes.into(),
                 }
             });
-        Err(Box::new(Fault {
-            kind,
-            place,
-            message: format!("{} {problem}", self.shape.name(&place)),
-            overrun,
-        }))
+        Fault { kind, place, message: format!("{} {problem}", self.shape.name(&place)), overrun }
     }
 
-    fn diagnose(&self, op: Op, region: Region, low: u32) -> (FaultKind, String) {
+    fn diagnose(&self, op: Op, kind: FaultKind, region: Region, low: u32) -> String {
         let (verb, bytes) = (verb(op), u32::from(self.access.bytes));
         let offset = region.origin.wrapping_add(low.into());
         let Some(location) = self.locate(region, low) else {
-            let problem = match offset {
+            return match offset {
                 0..0x1000_0000 if region.space == Space::Global => {
                     format!("{verb} through a null pointer. Pass the kernel a buffer for it")
                 }
@@ -111,19 +127,17 @@ impl Machine {
                     "{verb} the address {offset:#x}, which is in no buffer or array. Check the pointer"
                 ),
             };
-            return (FaultKind::OutOfBounds, problem);
         };
         let (name, spelled, len) = (location.name, location.spelled(), location.len());
         let inside = location.offset >= 0 && location.offset as u64 + u64::from(bytes) <= location.bytes;
-        if !low.is_multiple_of(bytes) && (0..location.bytes as i64).contains(&location.offset) {
-            let problem = format!(
+        if kind == FaultKind::Misaligned {
+            return format!(
                 "{verb} {bytes} bytes at once at {spelled}, but that address is {} bytes past a multiple of {bytes}. \
                  Start at an address that is a multiple of {bytes} bytes, or access the elements one by one",
                 low % bytes
             );
-            return (FaultKind::Misaligned, problem);
         }
-        let problem = if inside {
+        if inside {
             format!(
                 "{verb} {spelled}, but a kernel cannot change constant memory. Declare {name} __device__ instead"
             )
@@ -143,8 +157,7 @@ impl Machine {
             };
             let elements = if len == 1 { "element" } else { "elements" };
             format!("{verb} {what}, but {name} has only {len} {elements}. {advice}")
-        };
-        (FaultKind::OutOfBounds, problem)
+        }
     }
 
     #[cold]

@@ -5,6 +5,7 @@ mod fill;
 mod global;
 mod transfer;
 
+pub(super) use describe::verb;
 pub(super) use fill::Contents;
 pub use global::{DeviceBuffer, GlobalMemory};
 pub(super) use transfer::combine;
@@ -106,6 +107,28 @@ impl Machine {
         }
     }
 
+    /// The word that holds the byte at `offset`, which is inside the region.
+    pub(super) fn word_at(
+        &self,
+        block: &Block,
+        warp: usize,
+        lane: usize,
+        region: Region,
+        offset: u64,
+    ) -> u32 {
+        let word = (offset / 4) as usize;
+        match (region.space, region.buffer) {
+            (_, Some(buffer)) => {
+                let mut words = [0; 2];
+                self.memory.buffers[buffer].read(offset & !7, &mut words);
+                words[word % 2]
+            }
+            (Space::Shared, _) => block.shared[word],
+            (Space::Constant, _) => self.constant_bank[word],
+            _ => block.local[warp * (block.local.len() / block.warps()) + word * WARP_SIZE + lane],
+        }
+    }
+
     #[inline(always)]
     fn access_region(
         &mut self,
@@ -129,6 +152,7 @@ impl Machine {
         if last.is_none() || union(|lane| is_bad(lane).into()) != 0 {
             let bad = issue.lanes & if last.is_none() { ALL_LANES } else { mask_where(is_bad) };
             self.bad_access(block, Issue { lanes: bad, ..issue }, region, &address)?;
+            self.out.iter_mut().for_each(|row| blend(row, &ZERO, bad));
             issue.lanes &= !bad;
             if issue.lanes == 0 {
                 return Ok(());
@@ -143,6 +167,9 @@ impl Machine {
             report.addresses = address.map(|low| join(low, window));
         } else {
             each(issue.lanes).for_each(|lane| report.addresses[lane] = join(address[lane], window));
+        }
+        if self.checker.is_some() {
+            self.check_access(block, issue, region, &address);
         }
         self.transfer(block, issue, region, &address);
         if region.space == Space::Global && self.memory.is_over_limit() {
