@@ -1,5 +1,6 @@
 //! What the command prints, and the status that it ends with.
 
+use sim_core::source::{Diagnostic, Source};
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -17,17 +18,22 @@ impl Stop {
         Self::Fault(format!("error: {cause}"))
     }
 
+    pub fn diagnosed(diagnostics: &[Diagnostic], source: &Source) -> Self {
+        Self::Fault(diagnostics.iter().map(|diagnostic| diagnostic.render(source) + "\n").collect())
+    }
+
     pub fn wrong_call(cause: impl std::fmt::Display) -> Self {
         Self::WrongCall(format!("error: {cause}"))
     }
 
+    pub fn text(&self) -> &str {
+        let (Self::Fault(text) | Self::WrongCall(text)) = self;
+        text.trim_end()
+    }
+
     pub fn report(self) -> ExitCode {
-        let (status, text) = match self {
-            Self::Fault(text) => (1, text),
-            Self::WrongCall(text) => (2, text),
-        };
-        eprintln!("{}", text.trim_end());
-        ExitCode::from(status)
+        warn(self.text());
+        ExitCode::from(if matches!(self, Self::Fault(_)) { 1 } else { 2 })
     }
 }
 
@@ -39,6 +45,11 @@ pub fn print(text: &str) -> Outcome {
         }
         _ => Ok(()),
     }
+}
+
+pub fn warn(text: &str) {
+    // If standard error is closed, there is nowhere left to say so.
+    writeln!(std::io::stderr(), "{text}").ok();
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Outcome {

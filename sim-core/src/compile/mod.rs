@@ -7,6 +7,7 @@ mod lower;
 pub mod parse;
 mod preprocess;
 
+pub(crate) use library::FIRST_FILE as FIRST_BUILT_IN_FILE;
 pub use lower::Kernel;
 pub use preprocess::quoted_includes;
 

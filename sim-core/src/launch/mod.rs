@@ -1,5 +1,6 @@
 //! A kernel launch: its shape and its arguments.
 
+pub mod discover;
 pub mod file;
 pub mod text;
 
