@@ -1,11 +1,20 @@
 //! Plain data for views. Cycles count from the first block's dispatch.
 
+mod frame;
+mod narration;
 mod profile;
+#[cfg(test)]
+mod sample;
 mod setup;
+mod shape;
+mod splice;
 mod timeline;
 mod warp_state;
 
+pub use frame::*;
+pub use narration::*;
 pub use profile::*;
 pub use setup::*;
+pub use shape::*;
 pub use timeline::*;
 pub use warp_state::*;
