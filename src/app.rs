@@ -1,0 +1,121 @@
+//! The frame around a figure, and the two-way tie between its state and the address bar.
+
+use crate::figures::{FIGURES, Figure};
+use crate::lab::Lab;
+use crate::link::Link;
+use crate::ui::notice::link_notice;
+use crate::ui::screen::{Screen, prefers_reduced_motion, watch_visibility};
+use crate::ui::share::share_buttons;
+use crate::ui::tip::Tips;
+use crate::ui::transport::shortcut;
+use leptos::ev;
+use leptos::html::Main;
+use leptos::prelude::*;
+use std::time::Duration;
+use wasm_bindgen::JsValue;
+
+/// Browsers limit how often the address may change.
+const ADDRESS_DELAY: Duration = Duration::from_millis(150);
+
+pub fn app(embedded: bool) -> AnyView {
+    let (screen, tips) = (Screen::new(), Tips::default());
+    provide_context(screen);
+    provide_context(tips);
+    let opened = Trigger::new();
+    window_event_listener(ev::hashchange, move |_| opened.notify());
+    let page = move || {
+        opened.track();
+        let (link, problems) = Link::read(&window().location().hash().unwrap_or_default());
+        screen.set_theme(link.theme);
+        untrack(|| page(link, problems, embedded))
+    };
+    (page, tips.view()).into_any()
+}
+
+fn page(link: Link, problems: Vec<String>, embedded: bool) -> AnyView {
+    let (screen, node) = (expect_context::<Screen>(), NodeRef::<Main>::new());
+    let visible = watch_visibility(Signal::derive_local(move || node.get().map(Into::into)));
+    let Link { figure, theme, .. } = link;
+    let lab =
+        Lab::new(link.job, Signal::derive(move || visible.get() && !screen.hidden.get()), figure.animated);
+    lab.focus.set(link.focus);
+    lab.player.speed.set(link.speed);
+    lab.player.seek(link.cycle.unwrap_or(0));
+    let plays = link.play.unwrap_or(link.cycle.is_none()) && !prefers_reduced_motion();
+    lab.player.playing.set(plays && figure.animated);
+    let keys =
+        window_event_listener(ev::keydown, move |event| _ = figure.animated.then(|| shortcut(lab, &event)));
+    on_cleanup(move || keys.remove());
+
+    // A playing run's cycle is left out of the address, which would otherwise never rest.
+    let settled = Memo::new(move |_| Link {
+        figure,
+        job: lab.job.get(),
+        focus: lab.focus.get(),
+        cycle: (figure.animated && !lab.player.playing.get()).then(|| lab.player.cycle.get() as u32),
+        play: None,
+        speed: lab.player.speed.get(),
+        theme,
+    });
+    let current = Callback::new(move |()| match (settled.get_untracked(), lab.player.now()) {
+        (link @ Link { cycle: None, .. }, cycle @ 1..) => {
+            Link { cycle: Some(cycle), play: Some(true), ..link }
+        }
+        (link, _) => link,
+    });
+    keep_address(settled);
+    view! {
+        {(!embedded).then(|| header(figure, current))}
+        {link_notice(problems)}
+        <main node_ref=node class=format!("stage stage-{}", figure.name)>{(figure.alone)(lab)}</main>
+        {embedded.then(|| footer(settled))}
+    }
+    .into_any()
+}
+
+fn keep_address(link: Memo<Link>) {
+    Effect::new(move |first: Option<()>| {
+        link.track();
+        // The address is left as it came until the reader changes something.
+        if first.is_some() {
+            let write = move || {
+                let address = format!("#{}", link.read_untracked().write());
+                _ = window()
+                    .history()
+                    .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
+            };
+            if let Ok(timer) = set_timeout_with_handle(write, ADDRESS_DELAY) {
+                on_cleanup(move || timer.clear());
+            }
+        }
+    });
+}
+
+fn header(figure: &'static Figure, current: Callback<(), Link>) -> AnyView {
+    let item = |name: &str, title: &'static str| {
+        let here = (figure.name == name).then_some("page");
+        view! { <a href=format!("#figure={name}") aria-current=here>{title}</a> }
+    };
+    view! {
+        <header class="masthead">
+            <h1><img src="icon.svg" alt="" width="20" height="20" />"Warpscope"</h1>
+            <nav aria-label="Pages">{item("lab", "Lab")}{item("occupancy", "Occupancy")}</nav>
+            <div class="actions">{share_buttons(current)}</div>
+        </header>
+    }
+    .into_any()
+}
+
+fn footer(link: Memo<Link>) -> AnyView {
+    let in_lab = move || {
+        let link = link.get();
+        let figure = if link.job.example.is_some() { &FIGURES[0] } else { link.figure };
+        format!("index.html#{}", Link { figure, ..link }.write())
+    };
+    view! {
+        <footer class="credit">
+            <a href=in_lab target="_blank" rel="noopener">"Open in Warpscope"</a>
+        </footer>
+    }
+    .into_any()
+}

@@ -1,0 +1,71 @@
+//! The figures. Each is a function of a [`Lab`], the same in the lab, in a lesson and in an iframe.
+
+mod chip;
+mod grid;
+mod lab;
+mod occupancy;
+mod panel;
+mod sm;
+mod source;
+mod timeline;
+
+use crate::lab::Lab;
+use crate::ui::transport::transport;
+use leptos::prelude::*;
+
+#[derive(Debug)]
+pub struct Figure {
+    /// As in `figure=` and `data-figure`.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Of an iframe that suits it, in CSS pixels.
+    pub height: u32,
+    /// Whether it plays a run, and so needs a kernel.
+    pub animated: bool,
+    /// The figure with the controls that it needs to stand alone.
+    pub alone: fn(Lab) -> AnyView,
+}
+
+/// The first is the default.
+pub static FIGURES: [Figure; 6] = [
+    Figure { name: "lab", title: "the whole lab", height: 760, animated: true, alone: lab::view },
+    Figure {
+        name: "grid",
+        title: "the grid",
+        height: 480,
+        animated: true,
+        alone: |lab| played(lab, grid::view),
+    },
+    Figure {
+        name: "chip",
+        title: "the chip",
+        height: 480,
+        animated: true,
+        alone: |lab| played(lab, chip::view),
+    },
+    Figure { name: "sm", title: "one SM", height: 460, animated: true, alone: |lab| played(lab, sm::view) },
+    Figure {
+        name: "timeline",
+        title: "the timeline",
+        height: 460,
+        animated: true,
+        alone: |lab| played(lab, timeline::view),
+    },
+    Figure { name: "occupancy", title: "occupancy", height: 520, animated: false, alone: occupancy::view },
+];
+
+impl Figure {
+    pub fn find(name: &str) -> Option<&'static Self> {
+        FIGURES.iter().find(|figure| figure.name == name)
+    }
+}
+
+impl PartialEq for Figure {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+fn played(lab: Lab, figure: fn(Lab) -> AnyView) -> AnyView {
+    (figure(lab), transport(lab)).into_any()
+}

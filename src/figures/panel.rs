@@ -1,0 +1,55 @@
+//! What every figure has around its picture: a heading, a line of status and a key.
+
+use crate::draw::Ink;
+use crate::ui::tip::term;
+use leptos::prelude::*;
+use sim_core::report::Stance;
+
+pub struct Panel {
+    pub name: &'static str,
+    pub ready: Signal<bool>,
+    pub title: AnyView,
+    pub status: AnyView,
+    pub body: AnyView,
+}
+
+impl Panel {
+    pub fn view(self) -> AnyView {
+        view! {
+            <section class="figure" data-figure=self.name data-ready=self.ready>
+                <header><h2>{self.title}</h2>{self.status}</header>
+                {self.body}
+            </section>
+        }
+        .into_any()
+    }
+}
+
+/// Text that is touched only when it changes, although it is worked out for every frame.
+pub fn status(text: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
+    let text = Memo::new(move |_| text());
+    view! { <p class="status">{text}</p> }.into_any()
+}
+
+/// One entry of a key. `mark` is the style sheet's name for its shape and colour.
+pub fn keyed(mark: &'static str, label: AnyView) -> AnyView {
+    view! { <li><i class=format!("mark {mark}") />{label}</li> }.into_any()
+}
+
+pub fn key(entries: Vec<AnyView>) -> AnyView {
+    view! { <ul class="key">{entries}</ul> }.into_any()
+}
+
+pub fn stance_keys() -> Vec<AnyView> {
+    let entry = |stance| {
+        let (id, label) = match stance {
+            Stance::Issuing => ("issuing", "issuing"),
+            Stance::Ready => ("ready", "ready"),
+            Stance::ShortWait => ("short-wait", "short wait"),
+            Stance::Memory => ("memory-wait", "waiting for memory"),
+            Stance::Barrier => ("barrier", "at a barrier"),
+        };
+        keyed(Ink::of_stance(stance).variable(), term(id, label))
+    };
+    Stance::ALL.map(entry).into()
+}

@@ -1,0 +1,215 @@
+//! One run and the reader's place in it: all that a set of linked figures shares. A page may have many.
+
+mod feed;
+pub mod focus;
+pub mod job;
+pub mod player;
+pub mod run;
+mod simulator;
+
+use feed::Want;
+use focus::Focus;
+use job::Job;
+use leptos::prelude::*;
+use player::Player;
+use run::Run;
+use sim_core::device::{Demand, Device, Occupancy};
+use sim_core::report::{Frame, Shape, Timeline};
+use warpscope_worker::Order;
+
+#[derive(Clone, Copy)]
+pub struct Lab {
+    pub job: ReadSignal<Job>,
+    set_job: WriteSignal<Job>,
+    pub focus: RwSignal<Focus>,
+    pub player: Player,
+    pub run: Run,
+    pub device: Memo<&'static Device>,
+    pub shape: Memo<Option<Shape>>,
+    pub demand: Memo<Option<Demand>>,
+    pub occupancy: Memo<Option<Occupancy>>,
+    /// Whether there is a frame to draw.
+    pub ready: Memo<bool>,
+    /// Set while "next event" waits for more of the run.
+    seeking_event: RwSignal<bool>,
+    restart: Trigger,
+}
+
+impl Lab {
+    /// Nothing is simulated while `in_view` is false. Without `animated`, only the totals are.
+    pub fn new(job: Job, in_view: Signal<bool>, animated: bool) -> Self {
+        let (job, set_job) = signal(job);
+        let run = Run::new();
+        let device = Memo::new(move |_| job.read().device);
+        let demand = Memo::new(move |_| job.read().demand(run.needs.get()));
+        let lab = Self {
+            job,
+            set_job,
+            focus: RwSignal::new(Focus::default()),
+            player: Player::new(),
+            run,
+            device,
+            shape: Memo::new(move |_| {
+                job.read().launch().map(|launch| Shape { grid: launch.grid, block: launch.block })
+            }),
+            demand,
+            occupancy: Memo::new(move |_| Some(device.get().occupancy(&demand.get()?))),
+            ready: Memo::new(move |_| run.timeline.read().is_some()),
+            seeking_event: RwSignal::new(false),
+            restart: Trigger::new(),
+        };
+        lab.keep_running(in_view, animated);
+        lab.keep_playhead_in_run();
+        let moving = Memo::new(move |_| {
+            lab.player.playing.get() && in_view.get() && lab.ready.get() && run.trouble.read().is_none()
+        });
+        lab.player.drive(moving, run.timeline);
+        lab
+    }
+
+    /// Runs a changed job from its start.
+    pub fn change(&self, change: impl FnOnce(&mut Job)) {
+        let old = self.job.get_untracked();
+        let mut job = old.clone();
+        change(&mut job);
+        if job == old {
+            return;
+        }
+        if (job.example, job.source()) != (old.example, old.source()) {
+            self.run.needs.set(None);
+            self.focus.update(|focus| *focus = Focus { span: focus.span, ..Focus::default() });
+        }
+        if job.device != old.device {
+            self.focus.update(|focus| *focus = Focus { sm: 0, warp: 0, ..*focus });
+        }
+        if job.threads != old.threads {
+            self.focus.update(|focus| focus.follow(0));
+        }
+        if self.has_ended() {
+            self.player.playing.set(true);
+        }
+        self.set_job.set(job);
+        self.player.seek(0);
+        self.run_again();
+    }
+
+    pub fn run_again(&self) {
+        self.run.stop();
+        self.seeking_event.set(false);
+        self.restart.notify();
+    }
+
+    fn keep_running(self, in_view: Signal<bool>, animated: bool) {
+        let want = Memo::new(move |_| {
+            let (focus, cycle) = (self.focus.get(), self.player.cycle.get());
+            let window = focus.window(cycle);
+            let end = window.end.max(cycle + self.player.cycles_in(0.5));
+            // In coarse steps, so that most frames change nothing.
+            let step = |cycle: f64| cycle as u32 / 32 * 32;
+            Want {
+                sm: focus.sm,
+                playhead: step(cycle),
+                cycles: step(window.start)..step(end).saturating_add(32),
+            }
+        });
+        let held = StoredValue::new(false);
+        Effect::new(move || {
+            self.restart.track();
+            let in_view = in_view.get();
+            if in_view && !self.run.is_started() {
+                self.run.start(&self.job.read_untracked());
+                held.set_value(false);
+            }
+            if held.get_value() == in_view {
+                held.set_value(!in_view);
+                self.run.send(Order::Hold(!in_view));
+            }
+            if in_view && animated {
+                self.run.feed(&want.get());
+            }
+        });
+    }
+
+    fn keep_playhead_in_run(self) {
+        Effect::new(move || {
+            let cycle = self.player.cycle.get();
+            let end =
+                self.run.timeline.with(|held| held.as_ref().filter(|held| held.last).map(|held| held.to));
+            let playing = self.player.playing.get();
+            if let Some(end) = end.filter(|&end| cycle > end.into() || playing && cycle == f64::from(end)) {
+                self.player.pause_at(end);
+            }
+        });
+        Effect::new(move || {
+            self.run.timeline.track();
+            if self.seeking_event.get_untracked() {
+                self.next_event();
+            }
+        });
+    }
+
+    pub fn has_ended(&self) -> bool {
+        let now = self.player.now();
+        self.run.timeline.with_untracked(|held| held.as_ref().is_some_and(|held| held.last && held.to == now))
+    }
+
+    pub fn toggle_play(&self) {
+        self.seeking_event.set(false);
+        if self.player.playing.get_untracked() {
+            return self.player.pause_at(self.player.now());
+        }
+        if self.has_ended() {
+            self.player.seek(0);
+        }
+        self.player.playing.set(true);
+    }
+
+    pub fn step(&self, cycles: i32) {
+        self.seeking_event.set(false);
+        self.player.pause_at(self.player.now().saturating_add_signed(cycles));
+    }
+
+    /// Where the event lies beyond the timeline, this goes to its end, and on from there when more arrives.
+    pub fn next_event(&self) {
+        let (now, focus, schedulers) = untrack(|| (self.player.now(), self.focus.get(), self.schedulers()));
+        let found = self.run.timeline.with_untracked(|held| {
+            let held = held.as_ref()?;
+            let frame = held.frame(now, schedulers);
+            let slot = focus.followed(&frame).map_or(focus.warp, |warp| warp.number);
+            Some(match held.next_event(now, slot, schedulers) {
+                Some(cycle) => (cycle, false),
+                None => (held.last_frame().max(now), !held.last),
+            })
+        });
+        if let Some((cycle, go_on)) = found {
+            self.seeking_event.set(go_on);
+            self.player.pause_at(cycle);
+        }
+    }
+
+    pub fn schedulers(&self) -> u32 {
+        self.device.get().units.schedulers
+    }
+
+    /// The blocks that the whole chip holds at once.
+    pub fn wave(&self) -> u64 {
+        let per_sm =
+            self.occupancy.with(|occupancy| occupancy.as_ref().map_or(1, |found| found.blocks_per_sm));
+        u64::from(per_sm.max(1) * self.device.get().sms())
+    }
+
+    /// The state under the playhead, for pictures.
+    pub fn with_frame<T>(&self, look: impl FnOnce(Option<&Frame>) -> T) -> T {
+        self.frame_at(self.player.cycle.get() as u32, look)
+    }
+
+    /// The state that words describe.
+    pub fn with_told_frame<T>(&self, look: impl FnOnce(Option<&Frame>) -> T) -> T {
+        self.frame_at(self.player.told_cycle.get(), look)
+    }
+
+    fn frame_at<T>(&self, cycle: u32, look: impl FnOnce(Option<&Frame>) -> T) -> T {
+        let timeline = self.run.timeline.read();
+        look(timeline.as_ref().map(|timeline| Timeline::frame(timeline, cycle, self.schedulers())).as_ref())
+    }
+}

@@ -1,0 +1,139 @@
+//! Reading a link: whatever is wrong with it is named, and the rest is used.
+
+use super::{Link, THEMES, VERSION, packed};
+use crate::examples::{EXAMPLES, Example};
+use crate::figures::FIGURES;
+use crate::lab::focus::{Focus, SPANS};
+use crate::lab::job::Job;
+use crate::lab::player::SPEEDS;
+use crate::ui::format::grouped;
+use sim_core::device::{Device, MAX_THREADS_PER_BLOCK};
+use sim_core::session::Policy;
+use std::ops::RangeInclusive;
+
+const LONGEST_LINK: usize = 1 << 20;
+const LONGEST_QUOTE: usize = 40;
+const ANY: RangeInclusive<u32> = 0..=u32::MAX;
+
+struct Reader {
+    pairs: Vec<(String, String)>,
+    problems: Vec<String>,
+}
+
+impl Link {
+    pub fn read(fragment: &str) -> (Self, Vec<String>) {
+        let mut reader = Reader::new(fragment);
+        let usual = Self::default();
+        if reader.number("v", ANY).is_some_and(|version| version > VERSION) {
+            reader
+                .problems
+                .push("It was made by a newer Warpscope, so it may not open as it was meant to.".into());
+        }
+        let figure = reader.choice("figure", FIGURES.iter().map(|figure| figure.name));
+        let figure = figure.map_or(usual.figure, |index| &FIGURES[index]);
+        let job = reader.job(figure.animated);
+        let link = Self {
+            figure,
+            focus: reader.focus(&job),
+            job,
+            cycle: reader.number("cycle", ANY),
+            play: reader.number("play", 0..=1).map(|play| play == 1),
+            speed: reader.number("speed", SPEEDS).unwrap_or(usual.speed),
+            theme: reader.choice("theme", THEMES.into_iter()).map(|index| THEMES[index]),
+        };
+        if let Some((key, _)) = reader.pairs.first() {
+            reader.problems.push(format!("“{}” is not a setting.", shortened(key)));
+        }
+        (link, reader.problems)
+    }
+}
+
+fn shortened(text: &str) -> String {
+    text.char_indices().nth(LONGEST_QUOTE).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+impl Reader {
+    fn new(fragment: &str) -> Self {
+        if fragment.len() > LONGEST_LINK {
+            return Self { pairs: Vec::new(), problems: vec!["It is longer than 1 MB.".into()] };
+        }
+        let pairs = form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes());
+        let pairs = pairs.map(|(key, value)| (key.trim().to_ascii_lowercase(), value.trim().to_owned()));
+        Self { pairs: pairs.collect(), problems: Vec::new() }
+    }
+
+    fn take(&mut self, key: &str) -> Option<String> {
+        self.pairs.extract_if(.., |(found, _)| found == key).last().map(|(_, value)| value)
+    }
+
+    fn number(&mut self, key: &str, range: RangeInclusive<u32>) -> Option<u32> {
+        let text = self.take(key)?;
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        if number.is_none() {
+            let bounds = format!(" from {} to {}", grouped(*range.start()), grouped(*range.end()));
+            let bounds = if range == ANY { "" } else { &bounds };
+            self.problems.push(format!("“{key}={}” should be a whole number{bounds}.", shortened(&text)));
+        }
+        number
+    }
+
+    fn choice(&mut self, key: &str, names: impl Iterator<Item = &'static str>) -> Option<usize> {
+        let (text, names) = (self.take(key)?, names.collect::<Vec<_>>());
+        let index = names.iter().position(|name| name.eq_ignore_ascii_case(&text));
+        if index.is_none() {
+            self.problems.push(format!(
+                "“{key}={}” should be one of {}.",
+                shortened(&text),
+                names.join(", ")
+            ));
+        }
+        index
+    }
+
+    fn job(&mut self, needs_example: bool) -> Job {
+        let mut job = Job::default();
+        match self.take("device").map(|name| Device::find(&shortened(&name))) {
+            Some(Ok(device)) => job.device = device,
+            Some(Err(unknown)) => self.problems.push(format!("For the GPU, {unknown}.")),
+            None => {}
+        }
+        match self.take("source").map(|text| packed::unpack(&text)) {
+            Some(Ok(text)) => job.edited_source = Some(text.into()),
+            Some(Err(why)) => self.problems.push(format!("The source in it {why}.")),
+            None => {}
+        }
+        let example = self.choice("example", EXAMPLES.iter().map(|example| example.id));
+        let fallback = (needs_example || job.edited_source.is_some()).then(Example::first);
+        job.example = example.map(|index| &EXAMPLES[index]).or(fallback);
+        if let Some(index) = self.choice("policy", Policy::ALL.into_iter().map(Policy::id)) {
+            job.policy = Policy::ALL[index];
+        }
+        // The calculator takes any figures, and says why they cannot run.
+        let limit = |range| if job.example.is_some() { range } else { ANY };
+        job.threads = self.number("threads", limit(1..=MAX_THREADS_PER_BLOCK));
+        job.registers = self.number("registers", limit(1..=255));
+        job.shared = self.number("shared", limit(0..=1 << 20)).unwrap_or(0);
+        let legal = job.launch().map(|launch| launch.threads_per_block());
+        if let Some((asked, legal)) = job.threads.zip(legal).filter(|(asked, legal)| asked != legal) {
+            self.problems
+                .push(format!("This example has no block of {asked} threads; the nearest is {legal}."));
+            job.threads = Some(legal);
+        }
+        job
+    }
+
+    fn focus(&mut self, job: &Job) -> Focus {
+        let (usual, launch) = (Focus::default(), job.launch().unwrap_or_default());
+        let last_block = launch.blocks().saturating_sub(1).try_into().unwrap_or(u32::MAX);
+        Focus {
+            sm: self.number("sm", 0..=job.device.sms() - 1).unwrap_or(usual.sm),
+            warp: self.number("warp", 0..=job.device.residency.warps - 1).unwrap_or(usual.warp),
+            block: self.number("block", 0..=last_block).map(u64::from),
+            thread: self
+                .number("thread", 0..=launch.threads_per_block().saturating_sub(1))
+                .unwrap_or(usual.thread),
+            span: self.number("span", SPANS).unwrap_or(usual.span),
+            all_schedulers: self.choice("schedulers", ["one", "all"].into_iter()) == Some(1),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The menus that choose what runs, and where.
+
+use super::tip::glossed;
+use crate::examples::{EXAMPLES, Example};
+use crate::lab::Lab;
+use leptos::prelude::*;
+use sim_core::device::{DEVICES, Device, Standing};
+use sim_core::session::Policy;
+
+/// Each option is a value and its text.
+pub fn menu(
+    label: &'static str,
+    options: Vec<(&'static str, String)>,
+    chosen: Signal<&'static str>,
+    choose: Callback<String>,
+) -> AnyView {
+    let option = |(value, text)| view! { <option value=value prop:selected=move || chosen.get() == value>{text}</option> };
+    view! {
+        <select aria-label=label on:change=move |event| choose.run(event_target_value(&event))>
+            {options.into_iter().map(option).collect_view()}
+        </select>
+    }
+    .into_any()
+}
+
+pub fn example_menu(lab: Lab) -> AnyView {
+    let example = Memo::new(move |_| lab.job.read().example);
+    let options = EXAMPLES.iter().map(|example| (example.id, example.about.title.clone())).collect();
+    let choose = move |id: String| {
+        lab.change(|job| *job = job.with_example(Example::find(&id).unwrap_or(Example::first())));
+    };
+    let chosen = Signal::derive(move || example.get().map_or("", |example| example.id));
+    menu("Example", options, chosen, Callback::new(choose))
+}
+
+/// What to watch for, while the source is still the example's own.
+pub fn example_hint(lab: Lab) -> AnyView {
+    let unedited =
+        Memo::new(move |_| lab.job.with(|job| job.example.filter(|_| job.edited_source.is_none())));
+    (move || unedited.get().map(|example| view! { <p class="hint">{glossed(&example.about.watch)}</p> }))
+        .into_any()
+}
+
+pub fn device_menu(lab: Lab) -> AnyView {
+    let text = |device: &Device| match device.standing {
+        Standing::MadeUp => device.name.into(),
+        _ => format!("{} ({})", device.name.trim_start_matches("GeForce "), device.year),
+    };
+    let options = DEVICES.iter().map(|device| (device.id, text(device))).collect();
+    let choose = move |id: String| lab.change(|job| job.device = Device::find(&id).unwrap_or(job.device));
+    menu("GPU", options, Signal::derive(move || lab.device.get().id), Callback::new(choose))
+}
+
+pub fn policy_menu(lab: Lab) -> AnyView {
+    let options = Policy::ALL.map(|policy| (policy.id(), policy.id().replace("-then-", ", then "))).into();
+    let choose = move |id: String| {
+        lab.change(|job| {
+            job.policy = Policy::ALL.into_iter().find(|policy| policy.id() == id).unwrap_or_default()
+        });
+    };
+    menu(
+        "Scheduling policy",
+        options,
+        Signal::derive(move || lab.job.read().policy.id()),
+        Callback::new(choose),
+    )
+}

@@ -1,0 +1,75 @@
+//! The sentence that says what is happening, or what went wrong.
+
+use super::tip::glossed;
+use crate::lab::Lab;
+use crate::lab::run::Trouble;
+use leptos::prelude::*;
+use sim_core::report::{Phrase, Quote, narrate};
+use sim_core::session::Setup;
+use sim_core::source::Diagnostic;
+
+pub fn sentence(lab: Lab) -> AnyView {
+    let phrases = Memo::new(move |_| {
+        let (job, setup, focus) = (lab.job.read(), lab.run.setup.read(), lab.focus.get());
+        lab.with_told_frame(|frame| match (frame, setup.as_ref()) {
+            (Some(frame), Some(setup)) => {
+                narrate(frame, focus.slot(frame), &|at| quote(setup, job.source(), at))
+            }
+            _ => Vec::new(),
+        })
+    });
+    let phrase = |phrase: &Phrase| match phrase {
+        Phrase::Words(words) => glossed(words),
+        Phrase::Code(code) => view! { <code>{code.clone()}</code> }.into_any(),
+    };
+    // A screen reader hears each step, and is spared the running commentary.
+    let live = move || if lab.player.playing.get() { "off" } else { "polite" };
+    view! {
+        <p class="sentence" aria-live=live>
+            {move || phrases.read().iter().map(phrase).collect_view()}
+        </p>
+    }
+    .into_any()
+}
+
+pub fn quote<'a>(setup: &'a Setup, source: &'a str, instruction: u32) -> Quote<'a> {
+    let Some(listed) = setup.listing.get(instruction as usize) else { return Quote::default() };
+    let span = listed.span;
+    let line = source.lines().nth((span.line as usize).wrapping_sub(1)).unwrap_or("");
+    let offset = |column: u16| {
+        line.char_indices().nth(column.saturating_sub(1).into()).map_or(line.len(), |(at, _)| at)
+    };
+    let mnemonic = listed.text.split_whitespace().find(|word| !word.starts_with('@')).unwrap_or("");
+    Quote {
+        opcode: mnemonic.split('.').next().unwrap_or(""),
+        line: span.line,
+        source: &line[offset(span.column)..offset(span.column.saturating_add(span.length))],
+    }
+}
+
+fn with_line(Diagnostic { span, message }: &Diagnostic) -> String {
+    match span.line {
+        0 => format!("{message}."),
+        line => format!("line {line}, column {}: {message}.", span.column),
+    }
+}
+
+pub fn trouble(lab: Lab) -> AnyView {
+    let show = move |trouble: Trouble| {
+        let (text, retry) = match trouble {
+            Trouble::Job(failure) => {
+                (failure.diagnostics().iter().map(with_line).collect::<Vec<_>>().join("\n"), None)
+            }
+            Trouble::Worker(why) => {
+                (why.into(), Some(view! { <button on:click=move |_| lab.run_again()>"Run again"</button> }))
+            }
+        };
+        view! {
+            <div class="trouble" role="alert">
+                <p><strong>"This cannot run: "</strong>{text}</p>
+                {retry}
+            </div>
+        }
+    };
+    (move || lab.run.trouble.get().map(show)).into_any()
+}
