@@ -21,11 +21,11 @@ pub struct Tiling {
 }
 
 impl Tiling {
-    /// A row of `count` cells, wrapped after `columns`. Cells may be up to twice as tall as wide.
+    /// A row of `count` cells, wrapped after `columns`. Cells may be up to three times as tall as wide.
     pub fn wrapped(count: u64, columns: u64, area: Rect, largest: f64) -> Self {
         let rows = count.div_ceil(columns).max(1);
         let cell_w = (area.w / columns as f64).min(largest);
-        let cell_h = (area.h / rows as f64).min(largest).min(2.0 * cell_w);
+        let cell_h = (area.h / rows as f64).min(largest).min(3.0 * cell_w);
         let origin = (area.x, area.y);
         Self { origin, cell_w, cell_h, columns, rows, layers: 1, layers_across: 1, gap: 0.0, count }
     }

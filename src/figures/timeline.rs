@@ -189,7 +189,10 @@ fn draw_axis(painter: &mut Painter, scale: &Scale, span: u32) {
         let x = scale.x(cycle.into());
         painter
             .fill_moving(Rect { x: x - 0.5, w: 1.0, h: scale.plot.h + AXIS - 2.0, ..scale.plot }, Ink::Well);
-        painter.text(&grouped(cycle), (x + 4.0, y), Align::Left, Type::Small, Ink::Muted);
+        let label = grouped(cycle);
+        let room = (scale.plot.right() - x) / 6.0 - label.len() as f64;
+        painter
+            .faded(room, |painter| painter.text(&label, (x + 4.0, y), Align::Left, Type::Small, Ink::Muted));
     }
 }
 

@@ -60,9 +60,7 @@ impl Lab {
         };
         lab.keep_running(in_view, animated);
         lab.keep_playhead_in_run();
-        let moving = Memo::new(move |_| {
-            lab.player.playing.get() && in_view.get() && lab.ready.get() && run.trouble.read().is_none()
-        });
+        let moving = Memo::new(move |_| lab.player.playing.get() && in_view.get() && lab.ready.get());
         lab.player.drive(moving, run.timeline);
         lab
     }

@@ -32,3 +32,77 @@ impl Engine {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stretch;
+    use sim_core::launch::{Argument, Buffer, Element, Fill, Launch};
+    use sim_core::session::{Failure, Overrides, Scenario};
+    use sim_core::source::Source;
+
+    fn start(overrides: Overrides) -> Order {
+        let kernel = "__global__ void k(int* out) { out[blockIdx.x * blockDim.x + threadIdx.x] = 1; }";
+        let args = vec![Argument::Buffer(Buffer::new(Element::I32, 4096, Fill::Zero))];
+        Order::Start(Box::new(Scenario {
+            source: Source::single("k.cu", kernel),
+            launch: Launch {
+                kernel: "k".into(),
+                grid: [4, 1, 1],
+                block: [1024, 1, 1],
+                args,
+                ..Launch::default()
+            },
+            device: "teaching".into(),
+            overrides,
+            check: false,
+        }))
+    }
+
+    /// Sends the orders through the wire format, and works until there is nothing left to do.
+    fn replies(engine: &mut Engine, orders: Vec<(RunId, Order)>) -> Vec<Reply> {
+        for (run, order) in orders {
+            engine.receive(Request::decode(&Request { run, order }.encode()).unwrap());
+        }
+        let mut replies = Vec::new();
+        while engine.work(&mut |reply| replies.push(Reply::decode(&reply.encode()).unwrap())) {}
+        replies
+    }
+
+    #[test]
+    fn only_the_newest_run_and_stretch_are_answered() {
+        let watch = |sm| Order::Watch(Stretch { sm, cycles: 0..300 });
+        let usual = || start(Overrides::default());
+        let orders = vec![(1, usual()), (1, Order::Stop), (2, usual()), (2, watch(0)), (2, watch(3))];
+        let replies = replies(&mut Engine::default(), orders);
+        assert!(replies.iter().all(|reply| reply.run == 2));
+        let watched = replies.iter().filter_map(|reply| match &reply.news {
+            News::Stretch(_, timeline) => Some(timeline.watched_sm),
+            _ => None,
+        });
+        assert_eq!(watched.collect::<Vec<_>>(), [3]);
+        assert!(
+            matches!(&replies.last().unwrap().news, News::Profile(profile) if profile.estimate.is_none())
+        );
+    }
+
+    #[test]
+    fn a_held_run_waits_while_another_goes_on() {
+        let mut engine = Engine::default();
+        let orders =
+            vec![(1, start(Overrides::default())), (1, Order::Hold(true)), (2, start(Overrides::default()))];
+        let runs = |replies: Vec<Reply>| [1, 2].map(|run| replies.iter().any(|reply| reply.run == run));
+        assert_eq!(runs(replies(&mut engine, orders)), [false, true]);
+        assert_eq!(runs(replies(&mut engine, vec![(1, Order::Hold(false))])), [true, false]);
+    }
+
+    #[test]
+    fn a_refused_launch_still_tells_what_the_kernel_needs() {
+        let too_many = Overrides { reserved_registers: Some(200), ..Overrides::default() };
+        let replies = replies(&mut Engine::default(), vec![(1, start(too_many))]);
+        let news: Vec<_> = replies.iter().map(|reply| &reply.news).collect();
+        assert!(
+            matches!(news[..], [News::Compiled(needs), News::Failed(Failure::Launch(_))] if needs.registers < 32)
+        );
+    }
+}

@@ -5,6 +5,8 @@ use super::{Timeline, WarpTrack};
 impl Timeline {
     /// Appends the stretch that starts where this one ends.
     pub fn extend(&mut self, next: Timeline) {
+        // A block that the next stretch does not mention finished just between the two.
+        self.visits.iter_mut().for_each(|visit| _ = visit.retired.get_or_insert(next.from));
         for visit in next.visits {
             match self.visits.binary_search_by_key(&visit.block, |known| known.block) {
                 Ok(at) => self.visits[at] = visit,
@@ -21,7 +23,8 @@ impl Timeline {
             }
         }
         self.trips.extend(next.trips.into_iter().filter(|trip| trip.issue.cycle >= next.from));
-        self.activity.extend(next.activity);
+        let known = self.activity.last().map_or(0, |activity| activity.to);
+        self.activity.extend(next.activity.into_iter().filter(|activity| activity.from >= known));
         (self.to, self.last) = (next.to, next.last);
     }
 

@@ -42,11 +42,8 @@ fn layout(shape: Shape, area: Rect) -> Tiling {
             LARGEST_CELL,
         );
     }
-    // Whole pixels keep small cells even.
     let side = (area.w * area.h / shape.blocks() as f64).sqrt().min(LARGEST_CELL);
-    let side = if side >= SMALLEST_RULED { side.floor() } else { side };
-    let columns = ((area.w / side) as u64).clamp(1, shape.blocks());
-    Tiling::wrapped(shape.blocks(), columns, Rect { w: area.w.min(side * columns as f64), ..area }, side)
+    Tiling::wrapped(shape.blocks(), ((area.w / side).ceil() as u64).clamp(1, shape.blocks()), area, side)
 }
 
 /// Pales the parts of the last blocks that stick out past the data.

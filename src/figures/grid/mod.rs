@@ -51,7 +51,10 @@ fn summary(lab: Lab) -> String {
 fn draw(painter: &mut Painter, lab: Lab) {
     let Some(shape) = lab.shape.get() else { return };
     let size = lab.job.read().size();
-    let (left, right) = painter.area.inset(2.0, 1.0).split_across(painter.area.w * 0.46, 20.0);
+    let (left, right) = painter
+        .area
+        .inset(2.0, 1.0)
+        .split_across(painter.area.w - (painter.area.w / 64.0).round() * 32.0 - 20.0, 14.0);
     let ((data_heading, data), (block_heading, inside)) =
         (left.split_down(HEADING, 0.0), right.split_down(HEADING, 0.0));
     lab.with_frame(|frame| {
@@ -59,13 +62,10 @@ fn draw(painter: &mut Painter, lab: Lab) {
         let cell = blocks::draw(painter, lab, shape, frame, data).cell(block);
         let bounds = threads::draw(painter, lab, shape, (block, thread), inside).inset(-2.0, -2.0);
         let lens = painter.sharp(cell).inset(-1.5, -1.5);
-        let corners = [
-            (lens.right(), lens.y),
-            (bounds.x, bounds.y),
-            (bounds.x, bounds.bottom()),
-            (lens.right(), lens.bottom()),
-        ];
-        painter.faded(0.09, |painter| painter.polygon(corners, Ink::Text));
+        for (from, to) in [(lens.y, bounds.y), (lens.bottom(), bounds.bottom())] {
+            painter
+                .faded(0.3, |painter| painter.line([(lens.right(), from), (bounds.x, to)], 1.0, Ink::Text));
+        }
         painter.outline(lens, 1.0, 1.5, Ink::Text);
         painter.outline(bounds, 2.0, 1.0, Ink::Text);
 

@@ -3,7 +3,7 @@
 use super::slider::{Dial, slider};
 use crate::lab::Lab;
 use crate::lab::job::LOWEST_CAP;
-use crate::ui::format::bytes;
+use crate::ui::format::{bytes, grouped};
 use leptos::prelude::*;
 use sim_core::device::{Demand, KB, MAX_THREADS_PER_BLOCK};
 use sim_core::launch::text::format_sides;
@@ -16,6 +16,7 @@ const THREADS: Dial = Dial {
     term: "thread",
     name: "Threads",
     unit: "per block",
+    format: grouped,
     value: |_, demand| demand.threads,
     stops: |lab, _| {
         let declared = lab.job.read().example.and_then(|example| example.thread_counts());
@@ -40,6 +41,7 @@ const REGISTERS: Dial = Dial {
     term: "registers",
     name: "Registers",
     unit: "per thread",
+    format: grouped,
     value: |_, demand| demand.registers,
     stops: |lab, _| {
         let least = lab.run.needs.get().map_or(1, |needs| needs.registers.min(LOWEST_CAP));
@@ -63,6 +65,7 @@ const SHARED: Dial = Dial {
     term: "shared",
     name: "Shared memory",
     unit: "bytes per block",
+    format: bytes,
     value: |lab, _| lab.job.read().shared,
     stops: |lab, demand| {
         let room = lab.device.get().shared.max_per_block.saturating_sub(own_shared(lab, demand));

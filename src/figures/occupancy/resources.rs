@@ -2,7 +2,7 @@
 
 use crate::figures::panel::{key, keyed};
 use crate::lab::Lab;
-use crate::ui::format::{bytes, grouped};
+use crate::ui::format::{bytes, counted, grouped};
 use crate::ui::tip::term;
 use leptos::prelude::*;
 use sim_core::device::{Limit, Occupancy};
@@ -42,7 +42,7 @@ fn bar(occupancy: &Occupancy, limit: Limit) -> AnyView {
     };
     let binds = occupancy.limited_by.contains(&limit);
     let room = match resource.blocks {
-        Some(blocks) if binds => format!("limit: {blocks}"),
+        Some(blocks) if binds => format!("the limit: {}", counted(blocks, "block")),
         Some(blocks) => format!("room for {blocks}"),
         None => "no limit".into(),
     };

@@ -13,6 +13,7 @@ pub struct Dial {
     pub term: &'static str,
     pub name: &'static str,
     pub unit: &'static str,
+    pub format: fn(u32) -> String,
     pub value: fn(Lab, Demand) -> u32,
     /// The values that dragging and the arrow keys stop at, ascending. Others can be typed.
     pub stops: fn(Lab, Demand) -> Vec<u32>,
@@ -64,6 +65,7 @@ pub fn slider(lab: Lab, dial: Dial) -> AnyView {
             <div class="steps" aria-hidden="true" style=point>
                 <div inner_html=move || step_chart(&points.read()) />
                 <i />
+                <span>"100% occupancy"</span>
             </div>
             <input
                 type="range"
@@ -77,6 +79,10 @@ pub fn slider(lab: Lab, dial: Dial) -> AnyView {
                 on:change=move |_| dragging.set_value(false)
                 on:input=slide
             />
+            <p class="ends" aria-hidden="true">
+                <span>{move || (dial.format)(ends.get().0)}</span>
+                <span>{move || (dial.format)(ends.get().1)}</span>
+            </p>
         </div>
     }
     .into_any()

@@ -19,7 +19,7 @@ pub fn draw_stations(painter: &mut Painter, layout: &Layout) {
             name,
             rect.centre(),
             Align::Centre,
-            if rect.w < 36.0 { Type::Small } else { Type::Strong },
+            if rect.w < 8.5 * name.len() as f64 { Type::Small } else { Type::Strong },
             Ink::Text,
         );
     }
