@@ -34,4 +34,6 @@ function serve() {
   askForTurn();
 }
 
-wasm_bindgen({ module_or_path: `warpscope-worker_bg.wasm${location.search}` }).then(serve).catch(reportError);
+wasm_bindgen({ module_or_path: `warpscope-worker_bg.wasm${location.search}` })
+  .then(serve)
+  .catch(reportError);

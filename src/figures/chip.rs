@@ -45,7 +45,7 @@ pub fn view(lab: Lab) -> AnyView {
     let now = Memo::new(move |_| lab.with_frame(|frame| progress(lab, frame)));
     Panel {
         name: "chip",
-        ready: lab.ready.into(),
+        lab,
         title: term("chip", "Chip"),
         status: (status(device), view! { <p class="now">{now}</p> }).into_any(),
         body: canvas(describe, move |painter| draw(painter, lab), step),

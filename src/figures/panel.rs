@@ -1,13 +1,14 @@
 //! What every figure has around its picture: a heading, a line of status and a key.
 
 use crate::draw::Ink;
+use crate::lab::Lab;
 use crate::ui::tip::term;
 use leptos::prelude::*;
 use sim_core::report::Stance;
 
 pub struct Panel {
     pub name: &'static str,
-    pub ready: Signal<bool>,
+    pub lab: Lab,
     pub title: AnyView,
     pub status: AnyView,
     pub body: AnyView,
@@ -16,7 +17,7 @@ pub struct Panel {
 impl Panel {
     pub fn view(self) -> AnyView {
         view! {
-            <section class="figure" data-figure=self.name data-ready=self.ready>
+            <section class="figure" data-figure=self.name data-ready=self.lab.ready aria-busy=move || self.lab.busy.get().then_some("true")>
                 <header><h2>{self.title}</h2>{self.status}</header>
                 {self.body}
             </section>

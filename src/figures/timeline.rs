@@ -43,7 +43,7 @@ pub fn view(lab: Lab) -> AnyView {
     };
     Panel {
         name: "timeline",
-        ready: lab.ready.into(),
+        lab,
         title: term("timeline", "Timeline"),
         status: (status(move || summary(lab)), tools).into_any(),
         body: picture,

@@ -30,6 +30,8 @@ pub struct Lab {
     pub occupancy: Memo<Option<Occupancy>>,
     /// Whether there is a frame to draw.
     pub ready: Memo<bool>,
+    /// Whether cycles that the figures should show are still on their way.
+    pub busy: Memo<bool>,
     /// Set while "next event" waits for more of the run.
     seeking_event: RwSignal<bool>,
     restart: Trigger,
@@ -42,11 +44,23 @@ impl Lab {
         let run = Run::new();
         let device = Memo::new(move |_| job.read().device);
         let demand = Memo::new(move |_| job.read().demand(run.needs.get()));
+        let (focus, player, seeking_event) =
+            (RwSignal::new(Focus::default()), Player::new(), RwSignal::new(false));
+        let busy = Memo::new(move |_| {
+            let (sm, window) = focus.with(|focus| (focus.sm, focus.window(player.cycle.get())));
+            let covers = |held: &Timeline| {
+                held.watched_sm == sm
+                    && window.start >= held.from.into()
+                    && (held.last || window.end <= held.to.into())
+            };
+            run.trouble.read().is_none()
+                && (seeking_event.get() || !run.timeline.read().as_ref().is_some_and(covers))
+        });
         let lab = Self {
             job,
             set_job,
-            focus: RwSignal::new(Focus::default()),
-            player: Player::new(),
+            focus,
+            player,
             run,
             device,
             shape: Memo::new(move |_| {
@@ -55,7 +69,8 @@ impl Lab {
             demand,
             occupancy: Memo::new(move |_| Some(device.get().occupancy(&demand.get()?))),
             ready: Memo::new(move |_| run.timeline.read().is_some()),
-            seeking_event: RwSignal::new(false),
+            busy,
+            seeking_event,
             restart: Trigger::new(),
         };
         lab.keep_running(in_view, animated);

@@ -33,7 +33,7 @@ pub fn view(lab: Lab) -> AnyView {
     ]);
     Panel {
         name: "grid",
-        ready: lab.ready.into(),
+        lab,
         title: term("grid", "Grid"),
         status: (status(move || summary(lab)), keys).into_any(),
         body: (picture, arithmetic(lab)).into_any(),

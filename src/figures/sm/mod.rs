@@ -23,7 +23,7 @@ pub fn view(lab: Lab) -> AnyView {
     let picture = canvas(describe, move |painter| draw(painter, lab), move |arrow| step(lab, arrow));
     Panel {
         name: "sm",
-        ready: lab.ready.into(),
+        lab,
         title: (term("sm", "SM"), " ", sm).into_any(),
         status: view! { {key(stance_keys())}<div class="tools">{policy_menu(lab)}</div> }.into_any(),
         body: picture,

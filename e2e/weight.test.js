@@ -1,0 +1,12 @@
+import assert from "node:assert/strict";
+import { browserTest } from "./fixture.js";
+import { gzippedKilobytes, ready } from "./site.js";
+
+for (const [figure, limit] of Object.entries({ occupancy: 300, sm: 600 })) {
+  browserTest(`the ${figure} embed weighs at most ${limit} KB gzipped`, async ({ page, requests }) => {
+    await page.goto(`embed.html#figure=${figure}`);
+    await ready(page, figure);
+    const weight = await gzippedKilobytes(requests);
+    assert.ok(weight <= limit, `${weight} KB`);
+  });
+}
