@@ -1,6 +1,6 @@
 //! How long things take on each device, in SM cycles. `docs/model.md` gives the source of every figure.
 
-use super::{Device, KB};
+use super::{Device, KB, Units};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timing {
@@ -259,6 +259,13 @@ impl Published {
                 ..H100.dram
             },
         }
+    }
+}
+
+impl Units {
+    /// Whether the FMA pipe has two halves, of which one also multiplies integers.
+    pub fn has_split_fma_pipe(&self) -> bool {
+        self.fp32 == 2 * self.int32
     }
 }
 

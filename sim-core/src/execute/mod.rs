@@ -8,6 +8,7 @@ mod collective;
 mod decode;
 mod fault;
 mod lanes;
+mod loop_skipper;
 mod machine;
 mod memory;
 mod paths;
@@ -16,6 +17,7 @@ mod printf;
 pub use block::Block;
 pub use check::{Finding, FindingKind, MAX_FINDINGS, MAX_GLOBAL_SHADOW_BYTES, MAX_SHARED_SHADOW_BYTES};
 pub use fault::{Fault, FaultKind, LaunchError, Overrun, Place};
+pub use loop_skipper::LoopSkipper;
 pub use machine::{Flow, Machine, Step};
 pub use memory::{DeviceBuffer, GlobalMemory, LaneAccess};
 

@@ -15,7 +15,8 @@ pub struct Profile {
     pub launch_cycles: u64,
     /// `kernel_cycles` at the device's clock.
     pub kernel_microseconds: f64,
-    /// Present where the figures are extrapolated from a sample: the range of `kernel_cycles`.
+    /// Present where the figures are extrapolated from a sample: the range of `kernel_cycles` that uneven
+    /// blocks allow. It ends at `u64::MAX` where no end to the work was found, and the figures are lower bounds.
     pub estimate: Option<[u64; 2]>,
     pub registers_per_thread: u32,
     pub warp_instructions: u64,
@@ -32,6 +33,51 @@ pub struct Profile {
     pub dram_write_bytes: u64,
     /// Each state's share of all warp cycles.
     pub stalls: BTreeMap<WarpState, f64>,
+    /// Each part's work as a share of what it could have done in `kernel_cycles`.
+    pub utilisation: BTreeMap<Part, f64>,
+    /// In the order of the listing.
+    pub instructions: Vec<InstructionCost>,
+}
+
+/// Something in the chip with a rate that can be the limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    Distributor,
+    Schedulers,
+    Fma,
+    Alu,
+    Fp64,
+    Sfu,
+    Tensor,
+    /// With the banks of shared memory and L1.
+    LoadStore,
+    ConstantCache,
+    /// From the SMs to the crossbar.
+    Ports,
+    L2,
+    /// The busiest slice's atomic unit.
+    Atomics,
+    Dram,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InstructionCost {
+    pub issued: u64,
+    /// Lanes that were on its path.
+    pub lanes: u64,
+    /// Warp cycles spent at it, or later waiting for its result. Over a kernel they add up to all warp cycles.
+    pub cycles: u64,
+    /// For memory: its sectors or passes through the banks, and the bytes that its lanes asked for.
+    pub pieces: u64,
+    pub bytes: u64,
+}
+
+impl InstructionCost {
+    pub fn map(self, change: impl Fn(u64) -> u64) -> Self {
+        let [issued, lanes, cycles, pieces, bytes] = [self.issued, self.lanes, self.cycles, self.pieces, self.bytes].map(change);
+        Self { issued, lanes, cycles, pieces, bytes }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

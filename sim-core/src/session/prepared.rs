@@ -7,7 +7,7 @@ use crate::execute::Machine;
 use crate::isa::{Op, Program};
 use crate::launch::Launch;
 use crate::report::{Listed, Setup};
-use crate::timing::{Cycle, EPOCH, Gpu, Placement, Policy};
+use crate::timing::{Blocks, Cycle, EPOCH, Gpu, MemoryShare, Placement, Policy};
 use std::sync::Arc;
 
 pub struct Prepared {
@@ -77,12 +77,18 @@ impl Prepared {
         let placement = Placement {
             program: &self.program,
             machine: self.machine(check)?,
-            blocks: self.launch.blocks(),
+            blocks: Blocks::all(self.launch.blocks()),
             occupancy: &self.occupancy,
             sms: 0..self.device.sms(),
             memory: 0,
         };
-        Ok(Gpu::new(self.device, self.device.timing(), self.policy, vec![placement], &[1.0]))
+        Ok(Gpu::new(
+            self.device,
+            self.device.timing(),
+            self.policy,
+            vec![placement],
+            vec![MemoryShare::Partition(1.0)],
+        ))
     }
 
     /// Simulates about `work` more warp instructions, stopping early at the end or once `until` is reached.

@@ -1,11 +1,11 @@
 //! What is counted during every run.
 
-use crate::report::WarpState;
+use crate::report::{InstructionCost, WarpState};
 
 #[derive(Clone, Debug, Default)]
 pub struct Counters {
     pub warp_instructions: u64,
-    pub thread_instructions: u64,
+    pub instructions: Vec<InstructionCost>,
     /// Warp cycles in each state.
     pub states: [u64; WarpState::ALL.len()],
     /// Summed over the SMs: cycles with a block resident.

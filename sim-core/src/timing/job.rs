@@ -2,7 +2,7 @@
 
 use super::Policy;
 use super::counters::Counters;
-use super::distributor::Distributor;
+use super::distributor::{Blocks, Distributor};
 use super::plan::Plan;
 use crate::device::{Device, Occupancy, Timing};
 use crate::execute::Machine;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub struct Placement<'a> {
     pub program: &'a Program,
     pub machine: Machine,
-    pub blocks: u64,
+    pub blocks: Blocks,
     pub occupancy: &'a Occupancy,
     pub sms: Range<u32>,
     /// Which of the GPU's memory systems it uses.
@@ -71,7 +71,7 @@ impl Job {
             plan: Arc::new(Plan::new(program, device, timing)),
             shape,
             distributor: Distributor::new(blocks, sms.clone(), occupancy.blocks_per_sm, &timing.launch),
-            counters: Counters::default(),
+            counters: Counters { instructions: vec![Default::default(); program.instructions.len()], ..Counters::default() },
             sms,
             memory,
             registers: program.registers,
@@ -107,7 +107,7 @@ impl Job {
             estimate: None,
             registers_per_thread: self.registers,
             warp_instructions: counters.warp_instructions,
-            thread_instructions: counters.thread_instructions,
+            thread_instructions: counters.instructions.iter().map(|cost| cost.lanes).sum(),
             achieved_occupancy_percent: (100.0 * warp_cycles / slot_cycles).min(100.0),
             global_load_sectors: counters.global_load_sectors,
             global_store_sectors: counters.global_store_sectors,
@@ -119,6 +119,8 @@ impl Job {
             dram_read_bytes: counters.dram_read_bytes,
             dram_write_bytes: counters.dram_write_bytes,
             stalls: WarpState::ALL.into_iter().map(share).collect(),
+utilisation: Default::default(),
+instructions: counters.instructions.clone(),
         }
     }
 }

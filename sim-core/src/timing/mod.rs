@@ -11,9 +11,12 @@ mod plan;
 mod recorder;
 mod server;
 mod sm;
+mod utilisation;
 mod watch;
 
+pub use distributor::Blocks;
 pub use job::{Job, Placement};
+pub use memory::{Coalescer, MemoryShare, SECTOR_BYTES, SharedBuffer};
 pub use server::Cycle;
 pub use sm::Policy;
 
@@ -49,14 +52,14 @@ impl Gpu {
         timing: Timing,
         policy: Policy,
         placements: Vec<Placement>,
-        memory_shares: &[f64],
+        memory_shares: Vec<MemoryShare>,
     ) -> Self {
         Self {
             jobs: placements
                 .into_iter()
                 .map(|placement| Job::new(placement, device, &timing, policy))
                 .collect(),
-            memories: memory_shares.iter().map(|&share| L2::new(device, &timing, share)).collect(),
+            memories: memory_shares.into_iter().map(|share| L2::new(device, &timing, share)).collect(),
             sms: (0..device.sms()).map(|_| None).collect(),
             next_events: vec![NEVER; device.sms() as usize],
             now: 0,
@@ -80,7 +83,8 @@ impl Gpu {
     }
 
     pub fn profile(&self, job: usize) -> Profile {
-        self.jobs[job].profile(self.now, &self.device, &self.timing)
+        let profile = self.jobs[job].profile(self.now, &self.device, &self.timing);
+Profile { utilisation: self.utilisation(job, profile.kernel_cycles), ..profile }
     }
 
     pub fn is_finished(&self) -> bool {

@@ -15,6 +15,8 @@ pub fn ticks(cycles: f64) -> Ticks {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Server {
     free_tick: u64,
+    /// All the work that it has been given.
+    pub busy_ticks: u64,
 }
 
 impl Server {
@@ -24,6 +26,7 @@ impl Server {
         self.hold_until(arrival);
         let start = self.free();
         self.free_tick += u64::from(cost);
+        self.busy_ticks += u64::from(cost);
         start
     }
 
@@ -72,11 +75,12 @@ pub struct Calendar {
     first: u32,
     /// Periods known to be full, so that a long queue is not searched again for each request.
     full: std::ops::Range<u32>,
+    pub busy_ticks: u64,
 }
 
 impl Default for Calendar {
     fn default() -> Self {
-        Self { booked: [0; Self::PERIODS as usize], first: 0, full: 0..0 }
+        Self { booked: [0; Self::PERIODS as usize], first: 0, full: 0..0, busy_ticks: 0 }
     }
 }
 
@@ -90,6 +94,7 @@ impl Calendar {
     /// The cycle in which the request starts.
     #[inline]
     pub fn serve(&mut self, arrival: Cycle, cost: Ticks) -> Cycle {
+        self.busy_ticks += u64::from(cost);
         let period = arrival / Self::PERIOD;
         let booked = &mut self.booked[(period % Self::PERIODS) as usize];
         let before = Ticks::from(*booked);

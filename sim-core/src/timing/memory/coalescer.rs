@@ -31,7 +31,7 @@ impl Default for Coalescer {
 
 /// Buffers lie far apart in the address space and close together, at unrelated offsets, in physical memory.
 #[inline]
-fn physical_line(address: u64) -> Line {
+pub(super) fn physical_line(address: u64) -> Line {
     let region = (address >> 32) as u32;
     let start = (region.wrapping_mul(0x9e37_79b9) & !0x3fff) >> 1;
     start.wrapping_add(address as u32 / LINE_BYTES) % FIRST_LOCAL_LINE

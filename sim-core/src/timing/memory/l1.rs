@@ -10,7 +10,7 @@ use crate::timing::server::{Cycle, Places, Server, Ticks, ticks};
 #[derive(Clone, Debug)]
 pub struct L1 {
     cache: Cache,
-    port: Server,
+    pub port: Server,
     /// A miss holds a line until its data is back, so the cache's size limits the misses in flight.
     misses: Places,
     writes: Places,
@@ -38,12 +38,6 @@ impl L1 {
 
     pub fn footprint(&self) -> usize {
         self.cache.footprint()
-    }
-
-    /// When everything sent so far has left the SM.
-    #[inline]
-    pub fn port_free(&self) -> Cycle {
-        self.port.free()
     }
 
     pub fn invalidate(&mut self) {

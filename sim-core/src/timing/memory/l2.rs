@@ -3,7 +3,10 @@
 
 use super::cache::Cache;
 use super::dram::{Dram, whole_bursts};
-use super::{LINE_BYTES, Line, Reply, Request, SECTOR_BYTES, Sectors, interleave, scramble_below};
+use super::{
+    LINE_BYTES, Line, MemoryShare, Reply, Request, SECTOR_BYTES, Sectors, SharedBuffer, interleave,
+    scramble_below,
+};
 use crate::device::{Device, L2Timing, Timing};
 use crate::report::Level;
 use crate::timing::counters::Counters;
@@ -13,12 +16,6 @@ use crate::timing::server::{Calendar, Cycle, TICKS_PER_CYCLE, Ticks, ticks};
 const LINES_PER_CHUNK: u32 = 4;
 /// The bit of a slice's number that says which partition it is in.
 const PARTITION_BIT: u32 = 8;
-
-#[derive(Clone, Debug, Default)]
-struct Slice {
-    port: Calendar,
-    atomic_unit: Calendar,
-}
 
 /// A line with sectors that are only partly written, and so cannot go to DRAM as they are.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,7 +35,10 @@ struct Place {
 pub struct L2 {
     cache: Cache,
     sets_per_slice: u32,
-    slices: Vec<Slice>,
+    /// One of each for each slice.
+    ports: Vec<Calendar>,
+    atomic_units: Vec<Calendar>,
+    shared_buffers: Vec<SharedBuffer>,
     /// Two for each set, the older first. Empty until a kernel needs it.
     partly_written: Vec<[PartlyWritten; 2]>,
     dram: Dram,
@@ -46,13 +46,23 @@ pub struct L2 {
     dram_latency: Cycle,
     read: Ticks,
     write: Ticks,
+    atomic_slowdown: f64,
     /// The start of the stretch being simulated.
     pub now: Cycle,
+    pub dram_bytes_per_cycle: f64,
 }
 
 impl L2 {
-    /// With `share` of the device's slices, capacity and DRAM channels.
-    pub fn new(device: &Device, timing: &Timing, share: f64) -> Self {
+    pub fn new(device: &Device, timing: &Timing, memory: MemoryShare) -> Self {
+        // Atomics crowd into a few slices however many there are, so a sample has a share of each slice's unit.
+        let (share, atomic_units, atomic_slowdown, shared_buffers) = match memory {
+            MemoryShare::Partition(share) => {
+                (share, (f64::from(timing.l2.slices) * share) as usize, 1.0, Vec::new())
+            }
+            MemoryShare::Sample { share, shared_buffers } => {
+                (share, timing.l2.slices as usize, 1.0 / share, shared_buffers)
+            }
+        };
         let (mut l2, mut dram) = (timing.l2, timing.dram);
         let group = if l2.far_latency > 0 { 2 * PARTITION_BIT } else { 1 };
         l2.slices = ((f64::from(l2.slices) * share) as u32).div_ceil(group).max(1) * group;
@@ -64,7 +74,10 @@ impl L2 {
         Self {
             cache: Cache::new(sets_per_slice * l2.slices),
             sets_per_slice,
-            slices: vec![Slice::default(); l2.slices as usize],
+            ports: vec![Calendar::default(); l2.slices as usize],
+            atomic_units: vec![Calendar::default(); atomic_units.max(1)],
+            shared_buffers,
+            atomic_slowdown,
             partly_written: Vec::new(),
             dram: Dram::new(dram, device.dram_bytes_per_cycle() * share),
             timing: l2,
@@ -72,11 +85,18 @@ impl L2 {
             read: ticks(l2.read_interval * slowdown),
             write: ticks(l2.write_interval * slowdown),
             now: 0,
+dram_bytes_per_cycle: device.dram_bytes_per_cycle() * share,
         }
     }
 
     pub fn footprint(&self) -> usize {
         self.cache.footprint() + size_of_val(self.partly_written.as_slice())
+    }
+
+    /// The ticks of work of the average slice, and of the busiest atomic unit.
+    pub fn busy_ticks(&self) -> (u64, u64) {
+        let ports: u64 = self.ports.iter().map(|port| port.busy_ticks).sum();
+        (ports / self.ports.len() as u64, self.atomic_units.iter().map(|unit| unit.busy_ticks).max().unwrap_or(0))
     }
 
     #[inline]
@@ -114,7 +134,7 @@ impl L2 {
 
     #[inline]
     fn wait_for_port(&mut self, place: Place, arrival: Cycle, cost: Ticks) -> Cycle {
-        self.slices[place.slice as usize].port.serve(arrival, cost) - arrival
+        self.ports[place.slice as usize].serve(arrival, cost) - arrival
     }
 
     #[inline]
@@ -143,6 +163,9 @@ impl L2 {
         at: Cycle,
         counters: &mut Counters,
     ) -> Reply {
+        if self.shared_buffers.iter().any(|buffer| buffer.supplies(request.line)) {
+            return Reply { done: at, level: Level::L2, queued: 0 };
+        }
         let set = self.set(place);
         let (held, evicted) = self.cache.touch(set, request.line);
         let missing = request.sectors & !held.valid;
@@ -263,8 +286,12 @@ impl L2 {
         let (all, deepest) =
             rounds.iter().fold((0, 0), |(all, deepest), &n| (all + u32::from(n), deepest.max(u32::from(n))));
         let chained = if float { (deepest - 1) * ticks(self.timing.float_atomic_latency) } else { 0 };
-        let cost = (all * ticks(self.timing.atomic_interval)).max(chained).max(2 * self.write);
-        let start = self.slices[home.slice as usize].atomic_unit.serve(entered, cost);
+        let cost = (all * ticks(self.timing.atomic_interval))
+            .max(chained)
+            .max(ticks(2.0 * self.timing.write_interval));
+        let unit = interleave(request.line / LINES_PER_CHUNK, self.atomic_units.len() as u32).0;
+        let start = self.atomic_units[unit as usize]
+            .serve(entered, (f64::from(cost) * self.atomic_slowdown) as Ticks);
         let crossing = if self.is_far(gpc, home) { self.timing.far_latency } else { 0 };
         let done =
             start.max(found.done).max(sent) + cost / TICKS_PER_CYCLE + self.hit_latency(gpc, home) + crossing;

@@ -6,11 +6,13 @@ mod coalescer;
 mod dram;
 mod l1;
 mod l2;
+mod share;
 
 pub use banks::{atomic_passes, bank_passes, distinct_addresses};
 pub use coalescer::Coalescer;
 pub use l1::L1;
 pub use l2::L2;
+pub use share::{MemoryShare, SharedBuffer};
 
 use super::server::Cycle;
 use crate::report::Level;

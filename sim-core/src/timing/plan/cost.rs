@@ -157,10 +157,9 @@ impl Costs<'_> {
         Cost { unit, kind: Kind::Fixed, interval, latency: self.timing.core.arithmetic_latency as u16 }
     }
 
-    /// Where there are twice as many FP32 lanes as integer ones, the FMA pipe has two halves.
     fn fp32(&self) -> Cost {
         let units = &self.device.units;
-        if units.fp32 == 2 * units.int32 {
+        if units.has_split_fma_pipe() {
             self.pipe(Unit::Fp32, units.int32)
         } else {
             self.pipe(Unit::FmaHeavy, units.fp32)

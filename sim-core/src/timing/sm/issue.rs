@@ -22,8 +22,10 @@ impl Sm {
         let Warp { pc, slot, in_block, lanes, .. } = self.warps[warp];
         let planned = &context.plan.instructions[pc as usize];
         context.counters.warp_instructions += 1;
-        context.counters.thread_instructions += u64::from(lanes.count_ones());
-        self.warps[warp].accounted = now;
+        let counted = &mut context.counters.instructions[pc as usize];
+        counted.issued += 1;
+        counted.lanes += u64::from(lanes.count_ones());
+        counted.cycles += u64::from(now - std::mem::replace(&mut self.warps[warp].accounted, now));
         self.hold(warp, WarpState::Selected, now + 1, context);
         if let Kind::Routine(length) = planned.cost.kind {
             let progress = &mut self.warps[warp].routine_progress;
@@ -181,6 +183,9 @@ impl Sm {
                 let local_base =
                     (self.number * self.shape.max_warps + warp as u32).wrapping_mul(self.shape.local_lines);
                 let passage = self.load_store.access(cost.kind, local_base, now, context);
+                let (counted, access) = (&mut context.counters.instructions[pc as usize], context.machine.access());
+                counted.pieces += u64::from(passage.pieces);
+                counted.bytes += u64::from(access.lanes.count_ones() * u32::from(access.bytes));
                 let held = &mut self.warps[warp];
                 held.drained = held.drained.max(passage.start);
                 if !matches!(cost.kind, Kind::Load { .. }) {

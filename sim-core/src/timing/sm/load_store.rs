@@ -22,8 +22,8 @@ pub struct Passage {
 
 #[derive(Clone, Debug)]
 pub struct LoadStore {
-    pipeline: Server,
-    constant_port: Server,
+    pub pipeline: Server,
+    pub constant_port: Server,
     pub constants: ConstantCache,
     pub l1: L1,
     coalescer: Coalescer,
@@ -141,7 +141,7 @@ impl LoadStore {
                 self.l1.store(&self.coalescer, start, l2, counters)
             }
         };
-        self.pipeline.hold_until(self.l1.port_free().saturating_sub(timing.l1.port_backlog));
+        self.pipeline.hold_until(self.l1.port.free().saturating_sub(timing.l1.port_backlog));
         Passage { start, reply: Reply { queued: reply.queued + start - now, ..reply }, pieces }
     }
 }

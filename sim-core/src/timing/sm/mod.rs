@@ -14,9 +14,10 @@ pub use scheduler::Policy;
 use super::counters::Counters;
 use super::distributor::Distributor;
 use super::memory::L2;
-use super::plan::Plan;
+use super::plan::{Plan, Unit};
+use crate::report::Part;
 use super::recorder::Recorder;
-use super::server::{Cycle, NEVER, Server};
+use super::server::{Cycle, NEVER, Server, TICKS_PER_CYCLE};
 use super::{Job, SmShape};
 use crate::device::Timing;
 use crate::execute::{Fault, Machine};
@@ -100,6 +101,23 @@ impl Sm {
         self.load_store.l1.footprint()
             + self.scoreboards.len() * ROW
             + self.residents.len() * self.shape.private_bytes
+    }
+
+    /// The work that its parts have done, each summed over the partitions that have one.
+    pub fn busy_ticks(&self, part: Part) -> u64 {
+        let pipe = |unit: Unit| self.partitions.iter().map(|partition| partition.pipes.busy_ticks(unit)).sum::<u64>();
+        match part {
+            Part::Fma => pipe(Unit::Fp32) + pipe(Unit::FmaHeavy),
+            Part::Alu => pipe(Unit::Alu),
+            Part::Fp64 => pipe(Unit::Fp64),
+            Part::Sfu => pipe(Unit::SfuQueue),
+            Part::Tensor => pipe(Unit::Tensor),
+            Part::LoadStore => self.load_store.pipeline.busy_ticks,
+            Part::ConstantCache => self.load_store.constant_port.busy_ticks,
+            Part::Ports => self.load_store.l1.port.busy_ticks,
+            Part::Schedulers => self.issued * u64::from(TICKS_PER_CYCLE),
+            Part::Distributor | Part::L2 | Part::Atomics | Part::Dram => 0,
+        }
     }
 
     /// The next cycle in which anything can happen here.

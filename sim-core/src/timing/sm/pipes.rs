@@ -26,6 +26,10 @@ impl Pipes {
         }
     }
 
+    pub fn busy_ticks(&self, unit: Unit) -> u64 {
+        self.servers[unit as usize].busy_ticks
+    }
+
     /// Starts an instruction of fixed latency.
     #[inline]
     pub fn occupy(&mut self, cost: &Cost, now: Cycle) {

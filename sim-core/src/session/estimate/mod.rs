@@ -1,0 +1,120 @@
+//! Estimates a launch with the same timing model: a few SMs run their share of the blocks, with their share of
+//! L2 and DRAM. If even one SM's share is too long, its steady rate is carried on to the end.
+
+mod survey;
+
+use super::Failure;
+use super::prepared::Prepared;
+use crate::report::Profile;
+use crate::timing::{Blocks, Cycle, Gpu, MemoryShare, Placement, SharedBuffer};
+use survey::Survey;
+
+/// What an estimate may simulate, in warp instructions that send no memory request.
+const BUDGET: f64 = 1_500_000.0;
+/// With fewer SMs a sample has too few DRAM channels to behave like the whole.
+const FEWEST_SMS: u32 = 2;
+
+pub struct Estimator {
+    gpu: Gpu,
+    survey: Survey,
+    blocks: Blocks,
+    /// Where the sample is cut short, in warp instructions.
+    cut: u64,
+    /// Instructions and cycles when it was a third of the way there.
+    warmed_up: Option<(u64, Cycle)>,
+}
+
+impl Estimator {
+    pub fn new(prepared: &Prepared) -> Result<Self, Failure> {
+        let (survey, device, total) = (Survey::new(prepared)?, prepared.device, prepared.launch.blocks());
+        let affordable = BUDGET / survey.cost_of_instruction();
+        let busy_sms = total.min(device.sms().into()) as u32;
+        let share_of_work = affordable / (survey.mean_instructions() * total as f64);
+        let sms = ((share_of_work * f64::from(busy_sms)) as u32).max(FEWEST_SMS).min(busy_sms);
+        let blocks = Blocks { total, taken: sms, out_of: busy_sms };
+        // The survey may have missed the heavy blocks, so a sample that looks affordable still has a limit.
+        let fits = survey.mean_instructions() * blocks.count() as f64 <= 1.5 * affordable;
+        let cut = (affordable * if fits { 2.0 } else { 1.0 }) as u64;
+        let gpu = if sms == busy_sms { prepared.gpu(false)? } else { sample(prepared, &survey, blocks)? };
+        Ok(Self { gpu, survey, blocks, cut, warmed_up: None })
+    }
+
+    pub fn advance(&mut self, prepared: &Prepared, work: u64) -> Result<Option<Profile>, Failure> {
+        let goal = if self.warmed_up.is_some() { self.cut } else { self.cut / 3 };
+        let work = work.min(goal.saturating_sub(self.gpu.warp_instructions()));
+prepared.advance(&mut self.gpu, work,
+            Cycle::MAX,
+        )?;
+        let issued = self.gpu.warp_instructions();
+        if issued >= self.cut / 3 {
+            self.warmed_up.get_or_insert((issued, self.gpu.now()));
+        }
+        Ok((self.gpu.is_finished() || issued >= self.cut).then(|| self.extrapolate(prepared)))
+    }
+
+    fn extrapolate(&self, prepared: &Prepared) -> Profile {
+        let (sample, blocks, survey) = (self.gpu.profile(0), self.blocks, &self.survey);
+        let issued = sample.warp_instructions as f64;
+        let (mut cycles, mut instructions) = (sample.kernel_cycles as f64, issued);
+        let mut blocks_seen = blocks.count() as f64;
+        match self.warmed_up {
+            Some((issued_then, then)) if !self.gpu.is_finished() => {
+                instructions = (survey.mean_instructions() * blocks.count() as f64).max(issued);
+                let busiest_sm = (blocks.count().div_ceil(blocks.taken.into()) * u64::from(blocks.taken))
+                    as f64
+                    / blocks.count() as f64;
+                let pace = (cycles - f64::from(then)) / (issued - issued_then as f64).max(1.0);
+                cycles += pace * (instructions * busiest_sm - issued);
+                blocks_seen = survey.instructions.len() as f64;
+            }
+            _ if blocks.taken == blocks.out_of => return sample,
+            _ => {}
+        }
+        // Two standard errors of the work seen. Where few blocks follow one another, the longest also decides.
+        let waves =
+            (blocks.total as f64 / f64::from(blocks.out_of * prepared.occupancy.blocks_per_sm)).max(1.0);
+        let doubt = survey.unevenness() * (2.0 / blocks_seen.sqrt()).max(1.0 / waves);
+        let at_most = if survey.unbounded { u64::MAX } else { (cycles * (1.0 + doubt)) as u64 };
+        let scale = instructions / issued * blocks.total as f64 / blocks.count() as f64;
+        let scaled = |count: u64| (count as f64 * scale + 0.5) as u64;
+        Profile {
+            cycles: (cycles as u64).saturating_add(sample.launch_cycles),
+            kernel_cycles: cycles as u64,
+            kernel_microseconds: cycles / f64::from(prepared.device.clock_mhz),
+            estimate: Some([(cycles / (1.0 + doubt)) as u64, at_most]),
+            warp_instructions: scaled(sample.warp_instructions),
+            thread_instructions: scaled(sample.thread_instructions),
+            global_load_sectors: scaled(sample.global_load_sectors),
+            global_store_sectors: scaled(sample.global_store_sectors),
+            local_load_sectors: scaled(sample.local_load_sectors),
+            shared_load_wavefronts: scaled(sample.shared_load_wavefronts),
+            shared_store_wavefronts: scaled(sample.shared_store_wavefronts),
+            dram_read_bytes: scaled(sample.dram_read_bytes),
+            dram_write_bytes: scaled(sample.dram_write_bytes),
+            instructions: sample.instructions.iter().map(|cost| cost.map(scaled)).collect(),
+            ..sample
+        }
+    }
+}
+
+fn sample(prepared: &Prepared, survey: &Survey, blocks: Blocks) -> Result<Gpu, Failure> {
+    let (device, machine) = (prepared.device, prepared.machine(false)?);
+    let share = f64::from(blocks.taken) / f64::from(blocks.out_of);
+    let mut timing = device.timing();
+    timing.launch.block_interval /= share;
+    // Each partition keeps its own copy of what all SMs read.
+    let l2_bytes = f64::from(device.l2_bytes) / if timing.l2.far_latency > 0 { 2.0 } else { 1.0 };
+    let shared_buffers = machine.memory().buffers().iter().filter_map(|buffer| {
+        let (readers, bytes) =
+            (survey.readers(buffer.address, buffer.bytes(), blocks.total), buffer.bytes() as f64);
+        // The sample pays for its share of the buffer, out of the lines that it misses on.
+        let missed =
+            if bytes < l2_bytes * share { 1.0 - libm::pow(1.0 - share, readers) } else { share * readers };
+        let fetched_by_others = (1.0 - share / missed) * (l2_bytes / bytes).min(1.0);
+        (readers > 1.5).then(|| SharedBuffer::new(buffer.address, buffer.bytes(), fetched_by_others))
+    });
+    let memory = MemoryShare::Sample { share, shared_buffers: shared_buffers.collect() };
+    let (program, occupancy) = (&prepared.program, &prepared.occupancy);
+    let placement = Placement { program, machine, blocks, occupancy, sms: 0..blocks.taken, memory: 0 };
+    Ok(Gpu::new(device, timing, prepared.policy, vec![placement], vec![memory]))
+}
