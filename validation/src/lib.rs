@@ -11,7 +11,8 @@ use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
 /// Each suite's name, and its folder.
-pub const SUITES: [(&str, &str); 4] = [("core", "."), ("workloads", "workloads"), ("probes", "probes"), ("unseen", "unseen")];
+pub const SUITES: [(&str, &str); 4] =
+    [("core", "."), ("workloads", "workloads"), ("probes", "probes"), ("unseen", "unseen")];
 pub const DEVICES: [&str; 2] = ["h100", "h200"];
 
 pub fn folder() -> &'static Path {
@@ -88,7 +89,13 @@ pub fn cases(device: &str) -> Result<Vec<Case>> {
             let described = file::read(line).map_err(|message| anyhow!(message))?;
             let name = described.name.context("a launch has no name")?;
             let source = Source::single(&described.source, read(place.join(&described.source))?);
-            let scenario = Scenario { source, launch: described.launch, device: device.into(), overrides: Overrides::default(), check: false };
+            let scenario = Scenario {
+                source,
+                launch: described.launch,
+                device: device.into(),
+                overrides: Overrides::default(),
+                check: false,
+            };
             let tolerance = serde_json::from_str::<Tolerance>(line)?.tolerance.unwrap_or(1e-4);
             cases.push(Case { suite, measured: measurements.remove(&name), name, scenario, tolerance });
         }
@@ -144,7 +151,11 @@ impl Case {
         self.scenario.launch.args.iter().zip(expected).enumerate().all(|(position, pair)| match pair {
             (Argument::Buffer(buffer), (Some(sum), Some(norm))) => {
                 let tolerance = if buffer.element.is_float() { self.tolerance } else { 1e-10 };
-                session.machine().memory().buffer(position).is_some_and(|ours| (ours.checksum() - sum).abs() <= norm * tolerance)
+                session
+                    .machine()
+                    .memory()
+                    .buffer(position)
+                    .is_some_and(|ours| (ours.checksum() - sum).abs() <= norm * tolerance)
             }
             _ => true,
         })

@@ -40,7 +40,8 @@ fn test_of(code: &[Instruction], branch: usize) -> Option<usize> {
     if matches!(code[test].op, Op::IsetpHigh { .. }) {
         test = writer(code[test].predicate_source, test)?;
     }
-    let alone = code[test].predicate_source.index == Predicate::TRUE.index && !code[body.clone()].iter().any(leaves);
+    let alone =
+        code[test].predicate_source.index == Predicate::TRUE.index && !code[body.clone()].iter().any(leaves);
     (alone && matches!(code[test].op, Op::Isetp { .. })).then_some(test)
 }
 

@@ -75,7 +75,8 @@ pub struct InstructionCost {
 
 impl InstructionCost {
     pub fn map(self, change: impl Fn(u64) -> u64) -> Self {
-        let [issued, lanes, cycles, pieces, bytes] = [self.issued, self.lanes, self.cycles, self.pieces, self.bytes].map(change);
+        let [issued, lanes, cycles, pieces, bytes] =
+            [self.issued, self.lanes, self.cycles, self.pieces, self.bytes].map(change);
         Self { issued, lanes, cycles, pieces, bytes }
     }
 }

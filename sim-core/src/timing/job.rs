@@ -71,7 +71,10 @@ impl Job {
             plan: Arc::new(Plan::new(program, device, timing)),
             shape,
             distributor: Distributor::new(blocks, sms.clone(), occupancy.blocks_per_sm, &timing.launch),
-            counters: Counters { instructions: vec![Default::default(); program.instructions.len()], ..Counters::default() },
+            counters: Counters {
+                instructions: vec![Default::default(); program.instructions.len()],
+                ..Counters::default()
+            },
             sms,
             memory,
             registers: program.registers,
@@ -119,8 +122,8 @@ impl Job {
             dram_read_bytes: counters.dram_read_bytes,
             dram_write_bytes: counters.dram_write_bytes,
             stalls: WarpState::ALL.into_iter().map(share).collect(),
-utilisation: Default::default(),
-instructions: counters.instructions.clone(),
+            utilisation: Default::default(),
+            instructions: counters.instructions.clone(),
         }
     }
 }

@@ -84,7 +84,7 @@ impl Gpu {
 
     pub fn profile(&self, job: usize) -> Profile {
         let profile = self.jobs[job].profile(self.now, &self.device, &self.timing);
-Profile { utilisation: self.utilisation(job, profile.kernel_cycles), ..profile }
+        Profile { utilisation: self.utilisation(job, profile.kernel_cycles), ..profile }
     }
 
     pub fn is_finished(&self) -> bool {

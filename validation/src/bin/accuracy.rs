@@ -98,7 +98,12 @@ fn main() -> Result<()> {
     for (device, (suite, _)) in DEVICES.into_iter().flat_map(|device| SUITES.map(|suite| (device, suite))) {
         let group = || rows.iter().filter(|row| row.device == device && row.suite == suite);
         if let Some((mean, ninetieth)) = summary(group()) {
-            println!("{device} {suite}: {} launches, mean error {:.1}%, 90th percentile {:.1}%", group().count(), 100.0 * mean, 100.0 * ninetieth);
+            println!(
+                "{device} {suite}: {} launches, mean error {:.1}%, 90th percentile {:.1}%",
+                group().count(),
+                100.0 * mean,
+                100.0 * ninetieth
+            );
         }
     }
     if options.write { write(rows) } else { Ok(()) }

@@ -42,9 +42,7 @@ impl Estimator {
     pub fn advance(&mut self, prepared: &Prepared, work: u64) -> Result<Option<Profile>, Failure> {
         let goal = if self.warmed_up.is_some() { self.cut } else { self.cut / 3 };
         let work = work.min(goal.saturating_sub(self.gpu.warp_instructions()));
-prepared.advance(&mut self.gpu, work,
-            Cycle::MAX,
-        )?;
+        prepared.advance(&mut self.gpu, work, Cycle::MAX)?;
         let issued = self.gpu.warp_instructions();
         if issued >= self.cut / 3 {
             self.warmed_up.get_or_insert((issued, self.gpu.now()));

@@ -85,7 +85,7 @@ impl L2 {
             read: ticks(l2.read_interval * slowdown),
             write: ticks(l2.write_interval * slowdown),
             now: 0,
-dram_bytes_per_cycle: device.dram_bytes_per_cycle() * share,
+            dram_bytes_per_cycle: device.dram_bytes_per_cycle() * share,
         }
     }
 
@@ -96,7 +96,10 @@ dram_bytes_per_cycle: device.dram_bytes_per_cycle() * share,
     /// The ticks of work of the average slice, and of the busiest atomic unit.
     pub fn busy_ticks(&self) -> (u64, u64) {
         let ports: u64 = self.ports.iter().map(|port| port.busy_ticks).sum();
-        (ports / self.ports.len() as u64, self.atomic_units.iter().map(|unit| unit.busy_ticks).max().unwrap_or(0))
+        (
+            ports / self.ports.len() as u64,
+            self.atomic_units.iter().map(|unit| unit.busy_ticks).max().unwrap_or(0),
+        )
     }
 
     #[inline]

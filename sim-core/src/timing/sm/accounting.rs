@@ -36,7 +36,8 @@ impl Sm {
         let from = held.accounted;
         if end > from {
             context.counters.states[state as usize] += u64::from(end - from);
-            context.counters.instructions[producer.unwrap_or(held.pc) as usize].cycles += u64::from(end - from);
+            context.counters.instructions[producer.unwrap_or(held.pc) as usize].cycles +=
+                u64::from(end - from);
             (held.accounted, held.state) = (end, Some(state));
             if context.watched {
                 self.record(warp, state, from..end, producer, context);

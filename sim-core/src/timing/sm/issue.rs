@@ -183,7 +183,8 @@ impl Sm {
                 let local_base =
                     (self.number * self.shape.max_warps + warp as u32).wrapping_mul(self.shape.local_lines);
                 let passage = self.load_store.access(cost.kind, local_base, now, context);
-                let (counted, access) = (&mut context.counters.instructions[pc as usize], context.machine.access());
+                let (counted, access) =
+                    (&mut context.counters.instructions[pc as usize], context.machine.access());
                 counted.pieces += u64::from(passage.pieces);
                 counted.bytes += u64::from(access.lanes.count_ones() * u32::from(access.bytes));
                 let held = &mut self.warps[warp];

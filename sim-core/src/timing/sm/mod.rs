@@ -15,13 +15,13 @@ use super::counters::Counters;
 use super::distributor::Distributor;
 use super::memory::L2;
 use super::plan::{Plan, Unit};
-use crate::report::Part;
 use super::recorder::Recorder;
 use super::server::{Cycle, NEVER, Server, TICKS_PER_CYCLE};
 use super::{Job, SmShape};
 use crate::device::Timing;
 use crate::execute::{Fault, Machine};
 use crate::isa::WARP_SIZE;
+use crate::report::Part;
 use fetch::InstructionCache;
 use load_store::LoadStore;
 use pipes::Pipes;
@@ -105,7 +105,9 @@ impl Sm {
 
     /// The work that its parts have done, each summed over the partitions that have one.
     pub fn busy_ticks(&self, part: Part) -> u64 {
-        let pipe = |unit: Unit| self.partitions.iter().map(|partition| partition.pipes.busy_ticks(unit)).sum::<u64>();
+        let pipe = |unit: Unit| {
+            self.partitions.iter().map(|partition| partition.pipes.busy_ticks(unit)).sum::<u64>()
+        };
         match part {
             Part::Fma => pipe(Unit::Fp32) + pipe(Unit::FmaHeavy),
             Part::Alu => pipe(Unit::Alu),
