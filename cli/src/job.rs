@@ -63,8 +63,12 @@ impl<'a> Input<'a> {
             return Ok(Job { id, fields: Vec::new(), others: Vec::new(), is_launched: true, launch });
         }
         let choices = Choices { kernel: kernel.map(String::from), values: self.values.clone() };
-        let mut draft =
-            discover::draft(source, device, &choices).map_err(|errors| Stop::diagnosed(&errors, source))?;
+        let mut draft = discover::draft(source, device, &choices).map_err(|errors| {
+            let stop = Stop::diagnosed(&errors, source);
+            let is_misnamed =
+                kernel.is_some() && discover::draft(source, device, &Choices::default()).is_ok();
+            if is_misnamed { Stop::WrongCall(stop.text().into()) } else { stop }
+        })?;
         let chosen = draft.candidates.remove(draft.chosen);
         let launch =
             draft.launch.map_err(|errors| explained(Stop::diagnosed(&errors, source), &draft.fields));

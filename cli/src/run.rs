@@ -152,9 +152,13 @@ fn summary(device: &Device, setup: &Setup, profile: &Profile) -> String {
     /// States with a smaller share of all warp cycles are left out.
     const LEAST_SHARE: f64 = 0.01;
     let (kernel, launch) = (HumanCount(profile.kernel_cycles), HumanCount(profile.launch_cycles));
-    let estimated = profile.estimate.map_or(String::new(), |[low, high]| {
-        format!(" (an estimate, between {} and {} cycles)", HumanCount(low), HumanCount(high))
-    });
+    let estimated = match profile.estimate {
+        None => String::new(),
+        Some([_, u64::MAX]) => " at least (an estimate, which found no end)".into(),
+        Some([low, high]) => {
+            format!(" (an estimate, between {} and {} cycles)", HumanCount(low), HumanCount(high))
+        }
+    };
     let spills =
         if setup.spill_bytes > 0 { format!(", {} bytes spilled", setup.spill_bytes) } else { String::new() };
     let shared = setup.static_shared_bytes + setup.dynamic_shared_bytes;

@@ -149,6 +149,9 @@ impl Parser<'_> {
         let mut inner = self.after_pointers(index + 1);
         let has_pointer = inner > index + 1;
         inner += usize::from(self.is_identifier(inner));
+        if self.text(inner) == "[" {
+            inner = self.after_brackets(inner).0;
+        }
         self.text(index) == "("
             && has_pointer
             && self.text(inner) == ")"

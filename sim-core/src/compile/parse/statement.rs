@@ -75,7 +75,16 @@ impl Parser<'_> {
             ";" => StmtKind::Block(Vec::new()),
             "asm" | "__asm__" | "__asm" => return Err(self.unsupported("inline PTX (`asm`)")),
             "goto" => return Err(self.unsupported("`goto`")),
-            "try" => return Err(self.unsupported("`try`")),
+            // Only host code has exceptions, and there none is taken to be thrown.
+            "try" => {
+                self.at += 1;
+                let body = self.block()?;
+                while self.eat("catch") {
+                    self.skip_brackets();
+                    self.block()?;
+                }
+                return Ok(StmtKind::Block(body));
+            }
             "else" => return Err(Diagnostic::new(self.span(), "this `else` follows no `if`")),
             "case" | "default" => {
                 self.at += 1;

@@ -64,7 +64,7 @@ impl<'a> Fitter<'a> {
             // Shrinking a launch until its race is gone would hide a real one.
             let is_settled = trial.health != Health::Broken && !trial.is_too_large;
             if best.as_ref().is_none_or(|best| {
-                trial.rank() < best.rank() || best.is_too_large && trial.rank() == best.rank()
+                (trial.rank(), trial.size) < (best.rank(), if best.is_too_large { best.size } else { 0 })
             }) {
                 best = Some(trial);
             }
@@ -102,7 +102,9 @@ impl<'a> Fitter<'a> {
             if self.host_has_inputs { usual } else { known.or(covered).or(longest).unwrap_or(usual).max(1) };
         let smaller =
             SIZES.into_iter().filter(|&size| size < first && (has_open_size || self.host_has_inputs));
-        [first].into_iter().chain(smaller).collect()
+        // Host code may round a small size down to nothing.
+        let larger = SIZES.into_iter().rev().filter(|&size| size > first && self.host_has_inputs);
+        [first].into_iter().chain(smaller).chain(larger).collect()
     }
 
     fn fit_size(&mut self, plan: &Plan<'a>, size: u32, may_shrink: bool) -> Trial<'a> {

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 /// How many values of explicit data a field shows.
 const SHOWN_VALUES: usize = 8;
-const FOLLOWS_INPUT: &str = "it follows from an input of the host code that was assumed";
+const FOLLOWS_INPUT: &str = "it depends on what the host code gets from outside";
 
 /// Whatever has the origin `Unknown` is open, and holds a placeholder.
 #[derive(Clone)]

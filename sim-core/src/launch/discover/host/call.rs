@@ -8,9 +8,6 @@ use crate::compile::parse::ast::*;
 use crate::launch::discover::guess::{self, Role};
 use std::rc::Rc;
 
-/// Calls deeper than this are taken for recursion, and get a loop's share of work.
-const USUAL_CALLS: u32 = 12;
-
 impl Host<'_> {
     pub(super) fn call(&mut self, callee: &Expr, expressions: &[Expr]) -> Option<Value> {
         if let ExprKind::Member(owner, method) = &callee.kind {
@@ -125,13 +122,16 @@ impl Host<'_> {
         arguments: Vec<Meaning>,
         frame: Frame,
     ) -> Value {
-        let owns_budget = self.frame.calls == USUAL_CALLS && self.budget.is_none();
+        // Recursion gets a loop's share of work.
+        let is_recursive = self.running.contains(&function.path.span);
+        let owns_budget = is_recursive && self.budget.is_none();
         if owns_budget {
             self.open_budget();
-        } else if self.frame.calls > USUAL_CALLS && self.is_over_budget() {
+        } else if is_recursive && self.is_over_budget() {
             return Value::Unknown;
         }
         self.entered.insert(function.name().clone());
+        self.running.push(function.path.span);
         let result = self.in_frame(frame, |host| {
             if let Some(class) = host.frame.class.clone() {
                 host.bind_template(class.record.template.as_deref().unwrap_or_default(), &class.arguments);
@@ -142,6 +142,7 @@ impl Host<'_> {
             host.bind_parameters(function, arguments);
             host.run_body(function)
         });
+        self.running.pop();
         if owns_budget {
             self.budget = None;
         }

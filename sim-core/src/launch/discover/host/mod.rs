@@ -144,6 +144,8 @@ struct Host<'a> {
     random_state: u64,
     laying_out: Vec<Name>,
     entered: BTreeSet<Name>,
+    /// The functions that have not returned yet, by where they are declared.
+    running: Vec<Span>,
     /// Whether each statement asked about may launch a kernel, by its address.
     launching: BTreeMap<usize, bool>,
     launches_seen: BTreeSet<usize>,
@@ -170,6 +172,7 @@ pub fn run(unit: &Unit, outline: &Outline, setting: &Setting) -> Findings {
         random_state: 1,
         laying_out: Vec::new(),
         entered: BTreeSet::new(),
+        running: Vec::new(),
         launching: BTreeMap::new(),
         launches_seen: BTreeSet::new(),
         found: Findings { sites: Vec::new(), inputs: Vec::new() },

@@ -59,7 +59,7 @@ impl Host<'_> {
         else {
             return value;
         };
-        let is_integer = ty.element().map_or(matches!(ty, Type::Unknown), |element| !element.is_float());
+        let is_integer = ty.element().is_some_and(|element| !element.is_float());
         if is_integer && !matches!(guess::role(name), Role::Unclear | Role::Selector) {
             self.store_local(index, Value::Input);
         }
@@ -141,7 +141,11 @@ impl Host<'_> {
             if matches!((&variable.ty.kind, &meaning), (TypeKind::Reference { .. }, Meaning::Place(_))) {
                 return self.bind(name, meaning);
             }
+            let is_auto_size = matches!(variable.ty.kind, TypeKind::Auto) && guess::role(name) == Role::Size;
             let value = self.value_of(meaning);
+            if is_auto_size && matches!(value, Value::Unknown) {
+                ty = Type::of(Element::I64);
+            }
             let ty = if matches!(ty, Type::Unknown) { type_of(&Meaning::Value(value.clone())) } else { ty };
             let value = self.replacement(name, &ty).unwrap_or(value);
             self.bind_value(name, ty, value);
