@@ -1,11 +1,18 @@
 //! CUDA C++ in, a [`Program`](crate::isa::Program) out.
 
+mod allocate;
+mod backend;
+mod expand;
 pub mod ir;
 mod library;
 mod limits;
 mod lower;
+mod machine;
+mod optimise;
 pub mod parse;
 mod preprocess;
+mod schedule;
+mod select;
 
 pub(crate) use library::FIRST_FILE as FIRST_BUILT_IN_FILE;
 pub use lower::Kernel;
@@ -33,8 +40,7 @@ impl Default for Options {
 pub fn compile(source: &Source, kernel: &str, options: &Options) -> Result<Program, Vec<Diagnostic>> {
     let Kernel { function, max_registers } = lower(source, kernel, options)?;
     let options = Options { max_registers: options.max_registers.or(max_registers), ..*options };
-    let generate = |_, _| Err(Diagnostic::new(Span::default(), "there is no back end"));
-    generate(function, &options).map_err(|error| vec![error])
+    backend::generate(function, &options).map_err(|error| vec![error])
 }
 
 /// The front end alone: the kernel as IR, with its calls inlined and nothing optimised.

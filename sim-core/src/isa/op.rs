@@ -179,6 +179,14 @@ impl Op {
         matches!(self, Self::Shfl(_) | Self::Vote(_) | Self::Match | Self::Redux { .. } | Self::WarpSync)
     }
 
+    /// Whether no memory access may move across it.
+    pub fn orders_memory(self) -> bool {
+        matches!(
+            self,
+            Self::Bar | Self::Fence { .. } | Self::WarpSync | Self::Printf { .. } | Self::Trap { .. }
+        )
+    }
+
     /// Whether it does more than compute its results from its own lane's operands and memory.
     pub fn has_effect(self) -> bool {
         match self {

@@ -7,7 +7,6 @@ use crate::source::Span;
 
 /// Copies and fills of more pieces than this become loops.
 const STRAIGHT_PIECES: u32 = 256;
-const ADD: Integer = Integer::Add { exact: false };
 
 /// Appends to the current block. Keep variables in slots, and let the optimiser make SSA values of them:
 /// a value may be used only where its definition dominates. Constants and addresses go anywhere.
@@ -48,6 +47,15 @@ impl Builder {
         function.name = name.into();
         let current = Some(function.add_block());
         Self { function, span: Span::default(), current, parameter_end: isa::PARAMETER_OFFSET }
+    }
+
+    /// Adds to a finished function, starting at the end of `block`.
+    pub fn edit<T>(function: &mut Function, block: BlockId, write: impl FnOnce(&mut Self) -> T) -> T {
+        let (span, current) = (function[block].span, Some(block));
+        let mut builder = Self { function: std::mem::take(function), span, current, parameter_end: 0 };
+        let result = write(&mut builder);
+        *function = builder.function;
+        result
     }
 
     pub fn finish(self) -> Function {
@@ -121,7 +129,7 @@ impl Builder {
         self.end(Terminator::Exit);
     }
 
-    fn end(&mut self, terminator: Terminator) {
+    pub fn end(&mut self, terminator: Terminator) {
         if let Some(block) = self.current.take() {
             self.function[block].terminator = terminator;
             self.function[block].span = self.span;
@@ -134,10 +142,22 @@ impl Builder {
 
     /// Any operation. The methods below are shorthands.
     pub fn emit(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
-        let block = *self.current.get_or_insert_with(|| self.function.add_block());
         let value = self.function.add(op, args, ty, self.span);
-        self.function[block].body.push(value);
+        self.append(value);
         value
+    }
+
+    /// Puts a value that is in no block at the end of the current one.
+    pub fn append(&mut self, value: Value) {
+        let block = *self.current.get_or_insert_with(|| self.function.add_block());
+        self.function[block].body.push(value);
+    }
+
+    /// [`integer`](Self::integer) with a constant.
+    pub fn immediate(&mut self, op: Integer, a: Value, bits: u64) -> Value {
+        let is_shift = matches!(op, Integer::Shl { .. } | Integer::Shr { .. });
+        let b = self.constant(if is_shift { Type::B32 } else { self.ty(a) }, bits);
+        self.integer(op, a, b)
     }
 
     /// Floating-point constants are given by their bits.
@@ -218,7 +238,7 @@ impl Builder {
 
     pub fn offset(&mut self, address: Value, bytes: u32) -> Value {
         let bytes = self.constant(Type::B64, bytes.into());
-        self.integer(ADD, address, bytes)
+        self.integer(Integer::ADD, address, bytes)
     }
 
     /// Copies an aggregate, in pieces as wide as its alignment allows.
@@ -255,14 +275,14 @@ impl Builder {
     fn transfer_pieces(&mut self, to: Value, from: Option<Value>, offsets: &[Value], memory: Memory) {
         let fetch = |&offset: &Value| match from {
             Some(from) => {
-                let address = self.integer(ADD, from, offset);
+                let address = self.integer(Integer::ADD, from, offset);
                 self.load(memory, false, address)
             }
             None => self.constant(Type::of_bytes(memory.bytes), 0),
         };
         let values: Vec<_> = offsets.iter().map(fetch).collect();
         for (&offset, value) in offsets.iter().zip(values) {
-            let address = self.integer(ADD, to, offset);
+            let address = self.integer(Integer::ADD, to, offset);
             self.store(memory, address, value);
         }
     }

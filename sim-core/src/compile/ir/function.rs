@@ -1,9 +1,9 @@
 //! A kernel as blocks of SSA values. Blocks take parameters in place of phi nodes.
 
-use super::{Op, Type};
+use super::{Integer, Op, Type};
 use crate::isa;
 use crate::source::Span;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 macro_rules! id {
@@ -61,6 +61,12 @@ pub struct Node {
 pub struct Edge {
     pub to: BlockId,
     pub args: Vec<Value>,
+}
+
+impl Edge {
+    pub fn new(to: BlockId, args: &[Value]) -> Self {
+        Self { to, args: args.to_vec() }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -131,11 +137,24 @@ pub struct Block {
     pub unroll: Unroll,
 }
 
+impl Block {
+    pub fn only_exits(&self) -> bool {
+        self.body.is_empty() && self.terminator == Terminator::Exit
+    }
+}
+
 /// A variable and the alignment that it needs. Layout sets its offset.
 #[derive(Clone, Debug)]
 pub struct Storage {
     pub variable: isa::Variable,
     pub align: u32,
+}
+
+impl Storage {
+    /// Arrays in local memory are aligned for the widest access.
+    pub fn slot_align(&self) -> u32 {
+        self.align.max(if self.variable.bytes >= 16 { 16 } else { 1 })
+    }
 }
 
 /// `__launch_bounds__`.
@@ -158,7 +177,7 @@ pub struct Function {
     /// The entry is the first, and no edge leads to it.
     pub blocks: Vec<Block>,
     pub nodes: Vec<Node>,
-    leaves: HashMap<(Op, Type), Value>,
+    leaves: FxHashMap<(Op, Type), Value>,
 }
 
 impl Function {
@@ -204,6 +223,53 @@ impl Function {
 
     pub fn signed(&self, value: Value) -> Option<i64> {
         self.bits(value).map(|bits| self[value].ty.sign_extend(bits))
+    }
+
+    /// A value as a base plus a constant.
+    pub fn split_offset(&self, value: Value) -> (Value, i64) {
+        match (self[value].op, &self[value].args[..]) {
+            (Op::Integer(Integer::Add { .. }), &[base, b]) => {
+                self.signed(b).map_or((value, 0), |b| (base, b))
+            }
+            _ => (value, 0),
+        }
+    }
+
+    /// A `Bool` without the negation on it, and whether there was one.
+    pub fn split_not(&self, value: Value) -> (Value, bool) {
+        match (self[value].op, &self[value].args[..]) {
+            (Op::Integer(Integer::Xor), &[inner, b]) if self.bits(b) == Some(1) => (inner, true),
+            _ => (value, false),
+        }
+    }
+
+    /// Leaves the blocks naming values that are gone, for a pass that makes every value anew.
+    pub fn take_nodes(&mut self) -> Vec<Node> {
+        self.leaves.clear();
+        std::mem::take(&mut self.nodes)
+    }
+
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.nodes.len()];
+        for block in &self.blocks {
+            let args = block.body.iter().flat_map(|&value| self[value].args.iter().copied());
+            args.chain(block.terminator.uses()).for_each(|value| counts[value.index()] += 1);
+        }
+        counts
+    }
+
+    /// The block that defines each value. Leaves count as the entry's.
+    pub fn homes(&self) -> Vec<BlockId> {
+        let mut homes = vec![Self::ENTRY; self.nodes.len()];
+        for id in self.block_ids() {
+            self[id].parameters.iter().chain(&self[id].body).for_each(|value| homes[value.index()] = id);
+        }
+        homes
+    }
+
+    /// The arguments on an edge between two blocks.
+    pub fn passed(&self, from: BlockId, to: BlockId) -> &[Value] {
+        self[from].terminator.edges().iter().find(|edge| edge.to == to).map_or(&[], |edge| &edge.args)
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {

@@ -48,7 +48,17 @@ impl Graph {
         (start..start + size).contains(&self.subtree[below.index()].0)
     }
 
+    /// The dominator tree, with each block before those that it dominates and no gaps between them.
+    pub fn preorder(&self) -> Vec<BlockId> {
+        let mut order = self.order.clone();
+        self.order.iter().for_each(|&block| order[self.subtree[block.index()].0 as usize] = block);
+        order
+    }
+
     pub fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
+        if self.dominates(a, b) {
+            return a;
+        }
         while a != b {
             if self.rank[a.index()] > self.rank[b.index()] {
                 a = self.parent[a.index()];

@@ -64,6 +64,9 @@ pub enum Op {
     Variable(VariableId),
     /// One of a block's parameters, which the edges into it supply.
     Parameter,
+    /// Reads a numbered cell. Cells stand in for SSA values within a pass, while it reshapes the graph.
+    Get(u32),
+    Set(u32),
 
     Integer(Integer),
     /// Gives a `Bool`.
@@ -89,8 +92,6 @@ pub enum Op {
     Pack,
     /// One word of a wider value.
     Word(u8),
-    /// The generic address of a 32-bit address in this space.
-    Generic(Space),
 
     /// From the address `a`.
     Load {
@@ -152,6 +153,23 @@ pub enum Integer {
     Max {
         signed: bool,
     },
+}
+
+impl Integer {
+    pub const ADD: Self = Self::Add { exact: false };
+    pub const SUB: Self = Self::Sub { exact: false };
+    pub const MUL: Self = Self::Mul { exact: false };
+
+    /// What gives the low word of the result from the low words of the arguments, if anything does.
+    pub fn on_low_words(self) -> Option<Self> {
+        match self {
+            Self::Add { .. } => Some(Self::ADD),
+            Self::Sub { .. } => Some(Self::SUB),
+            Self::Mul { .. } => Some(Self::MUL),
+            Self::And | Self::Or | Self::Xor => Some(self),
+            _ => None,
+        }
+    }
 }
 
 /// IEEE arithmetic as C++ means it: a product may be fused into a sum.
@@ -243,8 +261,14 @@ impl Op {
         }
     }
 
+    /// Whether other threads' writes may become visible here, so that no access may move across it.
+    pub fn orders_memory(self) -> bool {
+        matches!(self, Self::Native(op) if op.orders_memory())
+    }
+
     /// Whether its result depends on its arguments alone, so that it may run anywhere.
     pub fn is_pure(self) -> bool {
-        !self.has_effect() && !matches!(self, Self::Load { .. } | Self::Parameter)
+        !self.has_effect()
+            && !matches!(self, Self::Load { .. } | Self::Parameter | Self::Get(_) | Self::Set(_))
     }
 }

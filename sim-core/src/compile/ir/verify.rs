@@ -76,7 +76,7 @@ impl Function {
             Op::Word(index) => {
                 ty == B32 && matches!(args[..], [whole @ (B64 | B128)] if index < whole.words())
             }
-            Op::Generic(_) => ty == B64 && args == [B32],
+            Op::Get(_) | Op::Set(_) => false,
             Op::Load { memory, .. } => ty == data(memory) && args == [address(memory)],
             Op::Store { memory } => args == [address(memory), data(memory)],
             Op::Atomic { memory, .. } => args.starts_with(&[address(memory), data(memory)]),

@@ -1,0 +1,84 @@
+//! Gives each register a number: the lowest that is aligned and free for its whole life.
+
+use crate::compile::machine::{Class, Code, Lifetime, Liveness, Reg, Unit};
+use crate::compile::schedule::Counts;
+use crate::isa::{Float, Op};
+
+const UNPLACED: u16 = u16::MAX;
+/// The driver keeps the first four.
+const FIRST_UNIFORM: usize = 4;
+
+/// Each unit's number and how many numbers each class reaches, or the class that ran out.
+pub fn assign(code: &Code, sizes: Counts) -> Result<(Vec<u16>, [u32; 3]), Class> {
+    let lifetimes = Liveness::new(code).lifetimes(code);
+    let start = |reg: &Reg| {
+        reg.units().filter_map(|unit| lifetimes[unit as usize].0.first()).map(|it| it.start).min()
+    };
+    let wholes = code.wholes.iter().enumerate().filter(|(unit, reg)| reg.first as usize == *unit);
+    let mut regs: Vec<_> =
+        wholes.filter_map(|(_, reg)| Some((std::cmp::Reverse(reg.words), start(reg)?, reg.first))).collect();
+    regs.sort_unstable();
+    let partners = bank_partners(code);
+    let mut files = [sizes[0] as usize + 1, sizes[1] as usize + FIRST_UNIFORM, sizes[2] as usize]
+        .map(|size| vec![Lifetime::default(); size]);
+    let (mut places, mut reached) = (vec![UNPLACED; code.classes.len()], [0; 3]);
+    for (.., first) in regs {
+        let (reg, class) = (code.wholes[first as usize], code.class(first));
+        let (file, words) = (&mut files[class as usize], usize::from(reg.words));
+        let lives = &lifetimes[first as usize..][..words];
+        let is_free = |&number: &usize| {
+            let is_reserved = match class {
+                Class::Vector => (number..number + words).contains(&1),
+                Class::Uniform => number < FIRST_UNIFORM,
+                Class::Predicate => false,
+            };
+            !is_reserved && lives.iter().zip(&file[number..]).all(|(life, taken)| !life.overlaps(taken))
+        };
+        let mut free = (0..=file.len() - words).step_by(words).filter(is_free);
+        let mut number = free.next().ok_or(class)?;
+        if words == 1 && crowding(&partners[first as usize], &places, number) > 0 {
+            let near = (reached[0] as usize).max(number + 2);
+            number = free
+                .take_while(|&other| other < near)
+                .find(|other| other % 2 != number % 2)
+                .unwrap_or(number);
+        }
+        for (word, life) in lives.iter().enumerate() {
+            file[number + word].absorb(life);
+            places[first as usize + word] = (number + word) as u16;
+        }
+        reached[class as usize] = reached[class as usize].max((number + words) as u32);
+    }
+    Ok((places, reached))
+}
+
+/// For each unit, the other two sources of each instruction that reads it and two more. The two banks,
+/// odd and even, each deliver two operands a cycle, so three from one bank cost a cycle.
+fn bank_partners(code: &Code) -> Vec<Vec<[Unit; 2]>> {
+    let mut partners = vec![Vec::new(); code.classes.len()];
+    for inst in
+        code.insts().filter(|inst| matches!(inst.op, Op::Fma(Float::F32 | Float::F16x2 | Float::Bf16x2)))
+    {
+        let is_vector = |reg: &Reg| code.class(reg.first) == Class::Vector;
+        if let [Some(a), Some(b), Some(c)] =
+            [0, 1, 2].map(|at| inst.sources[at].source.reg().filter(is_vector).map(|reg| reg.first))
+        {
+            for (unit, others) in [(a, [b, c]), (b, [a, c]), (c, [a, b])] {
+                partners[unit as usize].push(others);
+            }
+        }
+    }
+    partners
+}
+
+/// How much worse this number's bank is than the other.
+fn crowding(partners: &[[Unit; 2]], places: &[u16], number: usize) -> i32 {
+    let side = |unit: Unit| -> i32 {
+        match places[unit as usize] {
+            UNPLACED => 0,
+            place if usize::from(place) % 2 == number % 2 => 1,
+            _ => -1,
+        }
+    };
+    partners.iter().map(|&[a, b]| (side(a) + side(b)) * (side(a) + side(b)).abs()).sum()
+}

@@ -1,0 +1,236 @@
+//! Unrolls loops. The thresholds are those seen in nvcc 13's output, in operations of the loop's body.
+
+use super::cells::{Cells, copy_region};
+use super::trips::{Rotated, Test, counters};
+use crate::compile::ir::*;
+use crate::isa::{self, Compare, Space};
+
+/// The most that a loop with a known count may grow to unasked; more if that could free an array from local memory.
+const AUTOMATIC_SIZE: u32 = 800;
+const LOCAL_ARRAY_SIZE: u32 = 3200;
+/// No loop grows past this many operations, and no kernel past the next, whatever a pragma asks.
+const LARGEST_LOOP: u32 = 32_768;
+const LARGEST_KERNEL: u32 = 100_000;
+/// A loop with an unknown count is unrolled four times up to the first size, and twice up to the second.
+const FOURFOLD_SIZE: u32 = 56;
+const TWOFOLD_SIZE: u32 = 90;
+/// ptxas unrolls four times more where a trip has this few instructions, apart from addresses and counting.
+const SIXTEENFOLD_WORK: usize = 6;
+
+/// Unrolls the innermost loops that can be unrolled completely.
+pub fn fully(function: &mut Function) -> bool {
+    let loops = Loops::new(&Graph::new(function));
+    let mut room = room(function);
+    let mut waits = vec![false; loops.all.len()];
+    let mut plans = Vec::new();
+    for (id, shape) in loops.all.iter().enumerate().rev() {
+        let Some(rotated) = Rotated::new(function, shape).filter(|_| !waits[id]) else { continue };
+        if let Some(trips) = full_count(&rotated, &mut room) {
+            loops.around(shape.header).for_each(|around| waits[around] = true);
+            plans.push((shape, rotated.back, trips));
+        }
+    }
+    if plans.is_empty() {
+        return false;
+    }
+    let cells = Cells::for_escaping_values(
+        function,
+        &plans.iter().map(|plan| &plan.0.blocks[..]).collect::<Vec<_>>(),
+    );
+    for (shape, back, trips) in plans {
+        let (first, last) = chain(function, shape, back, trips);
+        function[shape.preheader].terminator.edges_mut()[0].to = first;
+        function[last].terminator = Terminator::Jump(function[last].terminator.edges()[1 - back].clone());
+    }
+    cells.resolve(function);
+    true
+}
+
+fn room(function: &Function) -> u32 {
+    LARGEST_KERNEL.saturating_sub(function.blocks.iter().map(|block| block.body.len() as u32 + 1).sum())
+}
+
+/// Takes room for that many copies of the loop, if there is enough.
+fn reserve(rotated: &Rotated, copies: u32, room: &mut u32) -> Option<()> {
+    let size = ((rotated.body().count() + rotated.shape.blocks.len()) as u32).saturating_mul(copies);
+    *room = room.checked_sub(size).filter(|_| size <= LARGEST_LOOP)?;
+    Some(())
+}
+
+/// Scaling an index is part of the access that uses it.
+fn is_scaling(function: &Function, node: &Node) -> bool {
+    matches!(node.op, Op::Integer(Integer::Mul { .. }))
+        && node.ty == Type::B64
+        && function.bits(node.args[1]).is_some()
+}
+
+fn full_count(rotated: &Rotated, room: &mut u32) -> Option<u32> {
+    let function = rotated.function;
+    let constants = rotated.constants();
+    let is_local = |node: &Node| node.op.memory().is_some_and(|memory| memory.space == Space::Local);
+    let remains = |value: &Value| {
+        let node = &function[*value];
+        let is_offset = matches!(node.op, Op::Integer(Integer::Add { .. }))
+            && node.args.iter().any(|arg| constants.contains(arg));
+        let is_free =
+            matches!(node.op, Op::Extend { .. } | Op::Word(_) | Op::Pack) || is_scaling(function, node);
+        !(constants.contains(value) || is_offset || is_free || is_local(node))
+    };
+    let size = rotated.body().filter(remains).count().max(1) as u32;
+    let most = match function[rotated.shape.header].unroll {
+        Unroll::Full => LARGEST_LOOP,
+        Unroll::By(factor) => factor.clamp(1, LARGEST_LOOP),
+        Unroll::Automatic if rotated.body().any(|value| is_local(&function[value])) => {
+            LOCAL_ARRAY_SIZE / size
+        }
+        Unroll::Automatic => AUTOMATIC_SIZE / size,
+    };
+    let trips = rotated.count(&constants, most.min(LARGEST_LOOP / rotated.body().count().max(1) as u32))?;
+    reserve(rotated, trips, room).map(|()| trips)
+}
+
+/// Makes copies of a loop that run one after another, and gives the first header and the last latch.
+fn chain(function: &mut Function, shape: &Loop, back: usize, copies: u32) -> (BlockId, BlockId) {
+    let latch = shape.blocks.iter().position(|&block| block == shape.latches[0]).unwrap_or(0);
+    let copy = |function: &mut Function| {
+        let blocks = copy_region(function, &shape.blocks);
+        function[blocks[0]].unroll = Unroll::Automatic;
+        (blocks[0], blocks[latch])
+    };
+    let (first, mut last) = copy(function);
+    for _ in 1..copies {
+        let (header, latch) = copy(function);
+        function[last].terminator =
+            Terminator::Jump(Edge::new(header, &function[last].terminator.edges()[back].args));
+        last = latch;
+    }
+    (first, last)
+}
+
+/// Turns each innermost counted loop into a run of loops that take many trips at a time, then fewer, then one.
+pub fn partly(function: &mut Function) -> bool {
+    let loops = Loops::new(&Graph::new(function));
+    let homes = function.homes();
+    let mut room = room(function);
+    let mut plans = Vec::new();
+    for (id, shape) in loops.all.iter().enumerate().filter(|(_, shape)| shape.innermost) {
+        let is_invariant = |value: Value| !loops.contains(id, homes[value.index()]);
+        let edges = shape.blocks.iter().flat_map(|&block| function[block].terminator.edges());
+        if edges.filter(|edge| !loops.contains(id, edge.to)).count() == 1
+            && let Some(rotated) = Rotated::new(function, shape)
+            && let Some(test) = rotated.test(&is_invariant)
+            && let Some(factors) = factors(&rotated, &is_invariant)
+            && reserve(&rotated, factors.iter().sum(), &mut room).is_some()
+        {
+            plans.push((shape, rotated.back, test, factors));
+        }
+    }
+    if plans.is_empty() {
+        return false;
+    }
+    // The count is worked out first, and the exit gets a block of its own, so that their operands use cells.
+    let counts: Vec<_> =
+        plans.iter().map(|(shape, back, test, _)| prepare(function, shape, *back, test)).collect();
+    let cells = Cells::for_escaping_values(
+        function,
+        &plans.iter().map(|plan| &plan.0.blocks[..]).collect::<Vec<_>>(),
+    );
+    for ((shape, back, _, factors), trips) in plans.into_iter().zip(counts) {
+        cascade(function, shape, back, &factors, trips, &cells);
+    }
+    cells.resolve(function);
+    true
+}
+
+fn factors(rotated: &Rotated, is_invariant: &dyn Fn(Value) -> bool) -> Option<Vec<u32>> {
+    let function = rotated.function;
+    if let Unroll::By(factor) = function[rotated.shape.header].unroll {
+        return (2..=LARGEST_LOOP).contains(&factor).then(|| vec![factor, 1]);
+    }
+    let nodes = rotated.body().map(|value| &function[value]);
+    if nodes
+        .clone()
+        .any(|node| matches!(node.op, Op::Native(op) if op == isa::Op::Bar || op.takes_member_mask()))
+    {
+        return None;
+    }
+    let counting =
+        rotated.derived(counters(function, rotated.shape).iter().map(|it| it.parameter), is_invariant);
+    let is_work = |value: &Value| match function[*value] {
+        Node {
+            op: Op::Extend { .. } | Op::Word(_) | Op::Pack | Op::Float(Arithmetic::Mul | Arithmetic::Neg, _),
+            ..
+        } => false,
+        node => !counting.contains(value) && !is_scaling(function, &node),
+    };
+    let is_long = |node: &Node| {
+        matches!(
+            node.op,
+            Op::Integer(Integer::Div { .. } | Integer::Rem { .. })
+                | Op::Float(Arithmetic::Div | Arithmetic::Sqrt, _)
+        )
+    };
+    let is_tiny = rotated.shape.blocks.len() == 1
+        && !nodes.clone().any(is_long)
+        && rotated.body().filter(is_work).count() <= SIXTEENFOLD_WORK;
+    let is_free = |node: &Node| {
+        is_scaling(function, node) || node.ty == Type::Bool && matches!(node.op, Op::Integer(_))
+    };
+    match nodes.filter(|node| !is_free(node)).count() as u32 {
+        ..=FOURFOLD_SIZE if is_tiny => Some(vec![16, 4, 1]),
+        ..=FOURFOLD_SIZE => Some(vec![4, 1]),
+        size => (size <= TWOFOLD_SIZE).then(|| vec![2, 1]),
+    }
+}
+
+fn prepare(function: &mut Function, shape: &Loop, back: usize, test: &Test) -> Value {
+    let (latch, exit) = (shape.latches[0], function.add_block());
+    let leaving =
+        std::mem::replace(&mut function[latch].terminator.edges_mut()[1 - back], Edge::new(exit, &[]));
+    function[exit] =
+        Block { terminator: Terminator::Jump(leaving), span: function[latch].span, ..Block::default() };
+    let span = function[latch].span;
+    Builder::edit(function, shape.preheader, |b| {
+        b.span = span;
+        test.trips(b)
+    })
+}
+
+/// For each factor: `if left >= factor { do { that many trips; left -= factor } while left >= factor }`.
+fn cascade(function: &mut Function, shape: &Loop, back: usize, factors: &[u32], trips: Value, cells: &Cells) {
+    let latch = shape.latches[0];
+    let (exit, nexts) =
+        (function[latch].terminator.edges()[1 - back].to, function.passed(latch, shape.header).to_vec());
+    let types: Vec<_> = nexts.iter().chain([&trips]).map(|&value| function[value].ty).collect();
+    let checks: Vec<_> = factors.iter().map(|_| function.add_block()).collect();
+    let entry = &mut function[shape.preheader].terminator.edges_mut()[0];
+    entry.to = checks[0];
+    entry.args.push(trips);
+    let may_unroll_fully = function[shape.header].unroll != Unroll::By(factors[0]);
+    for (stage, &factor) in factors.iter().enumerate() {
+        let (first, last) = chain(function, shape, back, factor);
+        function[first].unroll =
+            if may_unroll_fully || factor == 1 { Unroll::Automatic } else { Unroll::By(1) };
+        function[checks[stage]].span = function[latch].span;
+        let state: Vec<_> = types.iter().map(|&ty| function.add_parameter(checks[stage], ty)).collect();
+        let left = function.add_parameter(first, function[trips].ty);
+        let decide = |b: &mut Builder, state: &[Value]| {
+            let enough = b.constant(b.ty(trips), factor.into());
+            let enough = b.compare(Compare::Ge, false, state[state.len() - 1], enough);
+            let onward = checks.get(stage + 1).map_or(Edge::new(exit, &[]), |&next| Edge::new(next, state));
+            b.end(Terminator::Branch(enough, [Edge::new(first, state), onward]));
+        };
+        Builder::edit(function, checks[stage], |b| {
+            // What the next trip would start with is also what the last one left, so it needs no second register.
+            for (next, &value) in nexts.iter().zip(&state) {
+                cells.holding.get(next).map(|&cell| b.emit(Op::Set(cell), &[value], Type::Void));
+            }
+            decide(b, &state);
+        });
+        let mut state = function[last].terminator.edges()[back].args.clone();
+        Builder::edit(function, last, |b| {
+            state.push(b.immediate(Integer::SUB, left, factor.into()));
+            decide(b, &state);
+        });
+    }
+}
