@@ -11,6 +11,8 @@ mod plan;
 mod recorder;
 mod server;
 mod sm;
+#[cfg(test)]
+mod tests;
 mod utilisation;
 mod watch;
 
