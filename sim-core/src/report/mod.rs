@@ -1,6 +1,8 @@
 //! Plain data for views. Cycles count from the first block's dispatch.
 
+mod access;
 mod frame;
+mod journey;
 mod narration;
 mod profile;
 #[cfg(test)]
@@ -11,7 +13,9 @@ mod splice;
 mod timeline;
 mod warp_state;
 
+pub use access::*;
 pub use frame::*;
+pub use journey::*;
 pub use narration::*;
 pub use profile::*;
 pub use setup::*;

@@ -27,6 +27,8 @@ pub struct Profile {
     pub local_load_sectors: u64,
     pub shared_load_wavefronts: u64,
     pub shared_store_wavefronts: u64,
+    /// Read, written or updated in L2 at the request of an SM.
+    pub l2_sectors: u64,
     pub l1_hit_percent: f64,
     pub l2_hit_percent: f64,
     pub dram_read_bytes: u64,

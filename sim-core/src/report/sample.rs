@@ -1,6 +1,6 @@
 //! A small run written out by hand, for the tests of the views.
 
-use super::{BlockVisit, Issue, Level, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
+use super::{Banking, BlockVisit, Issue, Journey, Level, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
 use crate::isa::Space;
 
 /// Warp 0 issues a load at cycle 10 and wakes at 110. Warp 4, of the same scheduler, issues at 12 and leaves.
@@ -47,7 +47,8 @@ pub fn two_warps() -> Timeline {
             writes: false,
             level: Level::Dram,
             done: 110,
-            queued: 0,
+            journey: Journey { l1: 10, l2: 30, dram: 60, ..Journey::default() },
+            banking: Banking::Merging,
             pieces: 4,
             lanes: u32::MAX,
             bytes_per_lane: 4,

@@ -1,6 +1,6 @@
 //! A bounded stretch of a run: the whole chip's blocks, and one SM cycle by cycle.
 
-use super::WarpState;
+use super::{Banking, Journey, WarpState};
 use crate::isa::{LaneMask, Space};
 use serde::{Deserialize, Serialize};
 
@@ -87,8 +87,8 @@ pub struct MemoryTrip {
     pub writes: bool,
     pub level: Level,
     pub done: u32,
-    /// Of the cycles until `done`, those spent behind other requests.
-    pub queued: u32,
+    pub journey: Journey,
+    pub banking: Banking,
     /// 32-byte sectors, or passes through the banks for shared memory.
     pub pieces: u32,
     pub lanes: LaneMask,

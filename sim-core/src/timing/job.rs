@@ -117,6 +117,7 @@ impl Job {
             local_load_sectors: counters.local_load_sectors,
             shared_load_wavefronts: counters.shared_load_wavefronts,
             shared_store_wavefronts: counters.shared_store_wavefronts,
+            l2_sectors: counters.l2.asked,
             l1_hit_percent: counters.l1.percent(),
             l2_hit_percent: counters.l2.percent(),
             dram_read_bytes: counters.dram_read_bytes,

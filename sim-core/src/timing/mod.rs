@@ -18,7 +18,7 @@ mod watch;
 
 pub use distributor::Blocks;
 pub use job::{Job, Placement};
-pub use memory::{Coalescer, MemoryShare, SECTOR_BYTES, SharedBuffer};
+pub use memory::{BANKS, Coalescer, LINE_BYTES, MemoryShare, SECTOR_BYTES, SharedBuffer, lane_passes};
 pub use server::Cycle;
 pub use sm::Policy;
 

@@ -87,6 +87,7 @@ impl Estimator {
             local_load_sectors: scaled(sample.local_load_sectors),
             shared_load_wavefronts: scaled(sample.shared_load_wavefronts),
             shared_store_wavefronts: scaled(sample.shared_store_wavefronts),
+            l2_sectors: scaled(sample.l2_sectors),
             dram_read_bytes: scaled(sample.dram_read_bytes),
             dram_write_bytes: scaled(sample.dram_write_bytes),
             instructions: sample.instructions.iter().map(|cost| cost.map(scaled)).collect(),

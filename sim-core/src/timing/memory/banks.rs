@@ -2,26 +2,75 @@
 
 use crate::execute::LaneAccess;
 use crate::isa::{LaneMask, WARP_SIZE};
+use crate::report::Banking;
 
-const BANKS: u32 = 32;
+pub const BANKS: u32 = 32;
+
+#[inline]
+pub fn shared_passes(access: &LaneAccess, banking: Banking) -> u32 {
+    match banking {
+        Banking::Atomic => atomic_passes(access),
+        _ => bank_passes(access, banking == Banking::Merging),
+    }
+}
 
 /// The passes that a load or store takes. `merges` lets neighbouring lanes share a wide word, as shared loads do.
 #[inline]
 pub fn bank_passes(access: &LaneAccess, merges: bool) -> u32 {
-    let words = u32::from(access.bytes / 4).max(1);
-    let shift = 2 + words.trailing_zeros();
-    let items = access.addresses.map(|address| address as u32 >> shift);
+    let (items, words) = items(access);
     if words == 1 {
         return deepest_bank(&items, access.lanes, BANKS);
     }
+    groups(access, &items, words, merges).map(|lanes| deepest_bank(&items, lanes, BANKS / words)).sum()
+}
+
+/// The pass that serves each lane, from 0, where a bank takes its lanes in order.
+pub fn lane_passes(access: &LaneAccess, banking: Banking) -> [u32; WARP_SIZE] {
+    let (items, words) = items(access);
+    let those =
+        |holds: &dyn Fn(usize) -> bool| (0..WARP_SIZE).map(|lane| u32::from(holds(lane)) << lane).sum();
+    let rivals = |lane: usize| -> LaneMask {
+        those(&|other| other <= lane && (items[other] ^ items[lane]).is_multiple_of(BANKS / words))
+    };
+    if banking == Banking::Atomic {
+        let queue = |lane| LaneAccess { lanes: access.lanes & rivals(lane), ..access.clone() };
+        return std::array::from_fn(|lane| atomic_passes(&queue(lane)).saturating_sub(1));
+    }
+    let (mut passes, mut earlier) = ([0; WARP_SIZE], 0);
+    for group in groups(access, &items, words, banking == Banking::Merging) {
+        for lane in (0..WARP_SIZE).filter(|lane| group >> lane & 1 == 1) {
+            let first = (group & those(&|other| items[other] == items[lane])).trailing_zeros();
+            passes[lane] = earlier + deepest_bank(&items, group & rivals(first as usize), BANKS / words) - 1;
+        }
+        earlier += deepest_bank(&items, group, BANKS / words);
+    }
+    passes
+}
+
+/// What each lane asks for, counted in pieces of so many words.
+#[inline(always)]
+fn items(access: &LaneAccess) -> ([u32; WARP_SIZE], u32) {
+    let words = u32::from(access.bytes / 4).max(1);
+    let shift = 2 + words.trailing_zeros();
+    (access.addresses.map(|address| address as u32 >> shift), words)
+}
+
+/// The lanes that go together: a wide access goes by half or quarter warps.
+#[inline(always)]
+fn groups(
+    access: &LaneAccess,
+    items: &[u32; WARP_SIZE],
+    words: u32,
+    merges: bool,
+) -> impl Iterator<Item = LaneMask> {
     let pairs_up = |apart: usize| {
         let both_active = |lane: usize| access.lanes >> lane & access.lanes >> (lane ^ apart) & 1 == 1;
         (0..WARP_SIZE).all(|lane| items[lane] == items[lane ^ apart] || !both_active(lane))
     };
-    let groups = if merges && (pairs_up(1) || pairs_up(2)) { words / 2 } else { words };
+    let groups = if merges && words > 1 && (pairs_up(1) || pairs_up(2)) { words / 2 } else { words };
     let size = WARP_SIZE as u32 / groups;
-    let group = |index: u32| access.lanes & (LaneMask::MAX >> (WARP_SIZE as u32 - size)) << (index * size);
-    (0..groups).map(|index| deepest_bank(&items, group(index), BANKS / words)).sum()
+    (0..groups)
+        .map(move |index| access.lanes & (LaneMask::MAX >> (WARP_SIZE as u32 - size)) << (index * size))
 }
 
 /// The most distinct items that `lanes` ask of any one of `banks`.
@@ -65,7 +114,7 @@ fn each_distinct(items: &[u32; WARP_SIZE], mut visit: impl FnMut(u32)) {
 }
 
 /// A bank does one atomic in each pass, even where lanes name the same word.
-pub fn atomic_passes(access: &LaneAccess) -> u32 {
+fn atomic_passes(access: &LaneAccess) -> u32 {
     let mut depths = [0; BANKS as usize];
     for lane in (0..WARP_SIZE).filter(|lane| access.lanes >> lane & 1 == 1) {
         depths[(access.addresses[lane] / 4) as usize % BANKS as usize] += 1;
@@ -105,6 +154,26 @@ mod tests {
         assert_eq!(bank_passes(&access(16, |lane| 2 * lane), true), 8);
         assert_eq!(bank_passes(&access(8, |lane| lane % 16), true), 2);
         assert_eq!(bank_passes(&access(8, |lane| lane / 2), true), 1);
+    }
+
+    #[test]
+    fn lanes_fill_the_counted_passes_without_sharing_a_bank() {
+        for seed in 0..600 {
+            let random =
+                |salt: u64, bound| u64::from(super::super::scramble_below(seed * 99 + salt as u32, bound));
+            let bytes = 1 << random(40, 5);
+            let banking = [Banking::Plain, Banking::Merging, Banking::Atomic][random(41, 3) as usize];
+            let lanes = random(42, u32::MAX) as u32 | 1;
+            let access = LaneAccess { lanes, ..access(bytes, |lane| random(lane >> random(43, 3), 200)) };
+            let (passes, (items, words)) = (lane_passes(&access, banking), items(&access));
+            let active = crate::report::lanes_in(lanes);
+            let last = active.clone().map(|lane| passes[lane] + 1).max();
+            assert_eq!(last, Some(shared_passes(&access, banking)), "seed {seed}");
+            for (a, b) in active.clone().flat_map(|a| active.clone().map(move |b| (a, b))) {
+                let meet = passes[a] == passes[b] && (items[a] ^ items[b]) % (BANKS / words) == 0;
+                assert!(!meet || items[a] == items[b], "seed {seed}");
+            }
+        }
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use super::{LINE_BYTES, Line, Request, SECTOR_BYTES, Sectors, scramble};
 use crate::execute::LaneAccess;
 use crate::isa::{LaneMask, Space, WARP_SIZE};
+use std::ops::Range;
 
 /// Lines from here up are local memory.
 const FIRST_LOCAL_LINE: Line = 1 << 31;
@@ -103,6 +104,14 @@ impl Coalescer {
     #[inline]
     pub fn sectors(&self) -> u32 {
         self.requests.iter().map(|request| request.sectors.count_ones()).sum()
+    }
+
+    /// Where the bytes of `lane` lie: each is an index into the requests, and a range of that line.
+    pub fn places(&self, lane: usize) -> impl Iterator<Item = (usize, Range<u32>)> {
+        let (first, offset) = (usize::from(self.request_of[lane]), self.offsets[lane]);
+        (first..self.requests.len())
+            .step_by(self.firsts())
+            .map(move |index| (index, offset..offset + self.bytes))
     }
 
     /// Whether the lanes cover one line from end to end, as a coalesced access of words does.

@@ -8,7 +8,7 @@ mod l1;
 mod l2;
 mod share;
 
-pub use banks::{atomic_passes, bank_passes, distinct_addresses};
+pub use banks::{BANKS, bank_passes, distinct_addresses, lane_passes, shared_passes};
 pub use coalescer::Coalescer;
 pub use l1::L1;
 pub use l2::L2;

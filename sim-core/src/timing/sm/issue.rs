@@ -5,7 +5,7 @@ use super::load_store::Passage;
 use super::warp::{Pending, Warp};
 use super::{Context, Sm};
 use crate::execute::{Fault, Flow};
-use crate::report::{Issue, MemoryTrip, WarpState};
+use crate::report::{Issue, Journey, MemoryTrip, WarpState};
 use crate::timing::plan::{Kind, Planned, Unit};
 use crate::timing::server::{Cycle, ticks};
 
@@ -221,7 +221,13 @@ impl Sm {
                 writes: !matches!(kind, Kind::Load { .. }),
                 level: passage.reply.level,
                 done: passage.reply.done,
-                queued: passage.reply.queued,
+                journey: Journey::divide(
+                    passage.reply.level,
+                    passage.reply.done - now,
+                    [passage.start - now, passage.reply.queued],
+                    context.timing,
+                ),
+                banking: kind.banking(),
                 pieces: passage.pieces,
                 lanes: access.lanes,
                 bytes_per_lane: access.bytes,

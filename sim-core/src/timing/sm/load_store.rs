@@ -5,9 +5,9 @@ use super::fetch::ConstantCache;
 use crate::device::Timing;
 use crate::execute::LaneAccess;
 use crate::isa::Space;
-use crate::report::Level;
+use crate::report::{Banking, Level};
 use crate::timing::counters::Counters;
-use crate::timing::memory::{Coalescer, L1, L2, Line, Reply, atomic_passes, bank_passes, distinct_addresses};
+use crate::timing::memory::{Coalescer, L1, L2, Line, Reply, bank_passes, distinct_addresses, shared_passes};
 use crate::timing::plan::{Cost, Kind};
 use crate::timing::server::{Cycle, Server, Ticks, ticks};
 
@@ -18,6 +18,17 @@ pub struct Passage {
     pub reply: Reply,
     /// Sectors, or passes through the banks.
     pub pieces: u32,
+}
+
+impl Kind {
+    #[inline]
+    pub(super) fn banking(self) -> Banking {
+        match self {
+            Self::Load { .. } => Banking::Merging,
+            Self::Atomic { counts: false, .. } => Banking::Atomic,
+            _ => Banking::Plain,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -95,10 +106,7 @@ impl LoadStore {
         timing: &Timing,
         counters: &mut Counters,
     ) -> Passage {
-        let pieces = match kind {
-            Kind::Atomic { counts: false, .. } => atomic_passes(access),
-            _ => bank_passes(access, matches!(kind, Kind::Load { .. })),
-        };
+        let pieces = shared_passes(access, kind.banking());
         match kind {
             Kind::Load { .. } => counters.shared_load_wavefronts += u64::from(pieces),
             Kind::Store => counters.shared_store_wavefronts += u64::from(pieces),
