@@ -18,10 +18,8 @@ template <class T, class U, class V> T atomicCAS(T* address, U expected, V value
     return __builtin_atomic_cas(address, (T)expected, (T)value);
 }
 
-half2 atomicAdd(half2* address, half2 value) { return half2::__from(atomicAdd((__packed_half*)address, value.__packed())); }
-nv_bfloat162 atomicAdd(nv_bfloat162* address, nv_bfloat162 value) {
-    return nv_bfloat162::__from(atomicAdd((__packed_bfloat16*)address, value.__packed()));
-}
+half2 atomicAdd(half2* address, half2 v) { return {atomicAdd(&address->x, v.x), atomicAdd(&address->y, v.y)}; }
+nv_bfloat162 atomicAdd(nv_bfloat162* address, nv_bfloat162 v) { return {atomicAdd(&address->x, v.x), atomicAdd(&address->y, v.y)}; }
 float2 atomicAdd(float2* address, float2 v) { return {atomicAdd(&address->x, v.x), atomicAdd(&address->y, v.y)}; }
 float4 atomicAdd(float4* address, float4 v) {
     return {atomicAdd(&address->x, v.x), atomicAdd(&address->y, v.y), atomicAdd(&address->z, v.z), atomicAdd(&address->w, v.w)};

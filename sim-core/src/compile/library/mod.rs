@@ -10,6 +10,7 @@ pub const HEADERS: &[(&str, &str)] = &[
     ("float.cuh", include_str!("float.cuh")),
     ("maths.cuh", include_str!("maths.cuh")),
     ("half.cuh", include_str!("half.cuh")),
+    ("complex.cuh", include_str!("complex.cuh")),
     ("memory.cuh", include_str!("memory.cuh")),
     ("warp.cuh", include_str!("warp.cuh")),
     ("groups.cuh", include_str!("groups.cuh")),

@@ -1,7 +1,7 @@
 //! The built-in operators on numbers and pointers.
 
 use super::types::{Number, Type};
-use super::{Form, Lowered, Lowering, Operand};
+use super::{Form, Lowered, Lowering, Mode, Operand};
 use crate::compile::ir::{self, Arithmetic, Integer, Op, Value};
 use crate::compile::parse::ast::{BinaryOp, UnaryOp};
 use crate::isa::Compare;
@@ -24,6 +24,9 @@ impl Lowering<'_> {
             true => {
                 let ((left_type, a), (right_type, b)) = (self.scalar(left)?, self.scalar(right)?);
                 match (left_type.number(), right_type.number()) {
+                    (Some(left), Some(right)) if self.divides_constant_by_zero(op, left.common(right), b) => {
+                        return self.fail("this constant expression divides by zero");
+                    }
                     (Some(left), Some(right)) => self.on_numbers(op, (left, a), (right, b)),
                     _ => self.on_pointers(op, (left_type, a), (right_type, b))?,
                 }
@@ -32,14 +35,21 @@ impl Lowering<'_> {
         };
         result.ok_or_else(|| {
             let is_float = |operand: Operand| operand.ty.number().is_some_and(|number| !number.is_integer());
-            let advice = if op == BinaryOp::Remainder && (is_float(left) || is_float(right)) {
-                ": use `fmodf`"
-            } else {
-                ""
+            let advice = match op {
+                BinaryOp::Remainder if is_float(left) || is_float(right) => ": use `fmodf`",
+                _ if left.ty.record().or(right.ty.record()).is_some() => {
+                    ": work on its members one by one, or define the operator"
+                }
+                _ => "",
             };
             let message = format!("`{}` does not work on {{}} and {{}}{advice}", op.spelling());
             self.type_error(&message, &[left.ty, right.ty])
         })
+    }
+
+    fn divides_constant_by_zero(&self, op: BinaryOp, number: Number, divisor: Value) -> bool {
+        let divides = matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && number.is_integer();
+        divides && self.mode == Mode::Evaluate && self.reachable && self.bits(divisor) == Some(0)
     }
 
     fn on_numbers(

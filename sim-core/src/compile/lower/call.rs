@@ -5,9 +5,10 @@ use super::initialize::Start;
 use super::overload::{Call, Callee, Choice, add_new};
 use super::resolve::{Meaning, callees};
 use super::scope::{Entity, ScopeId};
-use super::template::mentions_auto;
+use super::template::{Argument, mentions_auto};
 use super::types::{Shape, Type};
 use super::{Form, Frame, Lowered, Lowering, Mode, Operand, report};
+use crate::compile::ir::Value;
 use crate::compile::library;
 use crate::compile::parse::ast::*;
 use std::rc::Rc;
@@ -16,7 +17,7 @@ use std::rc::Rc;
 struct Prepared {
     name: Name,
     candidates: Vec<Callee>,
-    explicit: Vec<super::template::Argument>,
+    explicit: Vec<Argument>,
     object: Option<Operand>,
     arguments: Vec<Operand>,
 }
@@ -291,12 +292,7 @@ impl Lowering<'_> {
     }
 
     /// A call's result. What is not given is made up, for code that does not run.
-    fn returned(
-        &mut self,
-        ty: Type,
-        value: Option<crate::compile::ir::Value>,
-        storage: Option<Operand>,
-    ) -> Lowered<Operand> {
+    fn returned(&mut self, ty: Type, value: Option<Value>, storage: Option<Operand>) -> Lowered<Operand> {
         let Some(number) = ty.scalar() else {
             return match storage {
                 _ if ty.shape == Shape::Void => Ok(self.void()),
@@ -337,7 +333,7 @@ impl Lowering<'_> {
         let mut value = None;
         if (ty.shape == Shape::Void) != matches!(operand.form, Form::Void) {
             return Err(self.type_error(
-                &format!("`{}` returns {{}}, which this `return` does not give", function.name()),
+                &format!("`{}` is declared to return {{}}, which this `return` does not", function.name()),
                 &[ty],
             ));
         } else if ty.is_reference() {
@@ -359,43 +355,5 @@ impl Lowering<'_> {
         self.leave(&mut frame.returns, value);
         self.frames.push(frame);
         Ok(())
-    }
-
-    /// Since every call is inlined, a lambda can use the variables around it directly; only copies take room.
-    pub fn lambda(&mut self, lambda: &Lambda) -> Lowered<Operand> {
-        let captures = self.new_scope(self.scope);
-        let mut copies = Vec::new();
-        for (name, expression) in &lambda.copied {
-            copies.push((name, self.expression(expression)?));
-        }
-        for name in lambda.mentioned.iter().filter(|name| !lambda.referenced.contains(name)) {
-            if let Some(&(Entity::Value(local @ Operand { form: Form::Place(place), .. }), _)) =
-                self.lookup(self.scope, name).first()
-                && !matches!(self.builder.function[place.address].op, crate::compile::ir::Op::Variable(_))
-                && copies.iter().all(|(copied, _)| *copied != name)
-            {
-                copies.push((name, local));
-            }
-        }
-        for (name, original) in copies {
-            let copy = self.allocate(name, original.ty, 1)?;
-            if original.ty.is_array() {
-                self.copy(copy, original)
-            } else {
-                self.initialize(copy, Start::Value(original))
-            }?;
-            self.bind(captures, name, Entity::Value(copy));
-        }
-        self.callable(vec![Callee { function: lambda.function.clone(), home: captures }])
-    }
-
-    /// An object whose `operator()` is these functions.
-    pub fn callable(&mut self, functions: Vec<Callee>) -> Lowered<Operand> {
-        let members = self.new_scope(functions[0].home);
-        for callee in functions {
-            self.bind(members, &"operator()".into(), Entity::Function(callee.function));
-        }
-        let ty = self.callable_type(members);
-        self.temporary(ty)
     }
 }

@@ -5,7 +5,7 @@ use super::initialize::Start;
 use super::scope::Entity;
 use super::types::{Number, Shape, Type};
 use super::{Form, Lowered, Lowering, Mode, Operand};
-use crate::compile::ir::{self, Integer, Op};
+use crate::compile::ir::{self, Integer};
 use crate::compile::parse::ast::*;
 
 /// The right side of `&&` or `||` runs unconditionally only if it has at most this many parts.
@@ -48,6 +48,10 @@ impl Lowering<'_> {
                 ExprKind::Integer(..) | ExprKind::Float(..) => {}
                 ExprKind::Name(path) if path.as_plain().is_some_and(|name| self.is_in_register(name)) => {}
                 ExprKind::Member(object, _) if self.names_coordinates(object).is_some() => {}
+                ExprKind::Member(object, _) if self.names_local_struct(object) => {}
+                ExprKind::Cast(ty, operand) if matches!(ty.kind, TypeKind::Primitive(_)) => {
+                    waiting.push(operand)
+                }
                 ExprKind::Unary(UnaryOp::Not | UnaryOp::Negate | UnaryOp::Complement, operand) => {
                     waiting.push(operand)
                 }
@@ -62,13 +66,18 @@ impl Lowering<'_> {
         true
     }
 
+    /// Only one made of numbers, since a field of any other may be a reference or have operators.
+    fn names_local_struct(&self, expression: &Expr) -> bool {
+        let ExprKind::Name(path) = &expression.kind else { return false };
+        let found = path.as_plain().and_then(|name| self.lookup(self.scope, name).pop());
+        let Some((Entity::Value(local), _)) = found else { return false };
+        self.is_in_slot(local) && local.ty.record().is_some_and(|id| self.types[id].holds_only_numbers())
+    }
+
     fn is_in_register(&self, name: &str) -> bool {
         match self.lookup(self.scope, name).first() {
             Some((Entity::Value(operand), _)) if operand.ty.scalar().is_some() && !operand.ty.is_volatile => {
-                match operand.form {
-                    Form::Place(place) => matches!(self.builder.function[place.address].op, Op::Slot(_)),
-                    _ => true,
-                }
+                matches!(operand.form, Form::Value(_)) || self.is_in_slot(*operand)
             }
             Some((Entity::Static(variable), _)) => {
                 variable.specifiers.is_constexpr || variable.ty.is_const && variable.initializer.is_some()
@@ -166,6 +175,7 @@ impl Lowering<'_> {
         let [a, b] = [first, second].map(|side| self.types.adjusted(side.ty).unqualified());
         match (a.number(), b.number()) {
             _ if a == b => Ok(a),
+            _ if self.is_callable(a) => Err(self.unsupported(super::callable::RUN_TIME_POINTER)),
             (Some(a), Some(b)) => Ok(a.common(b).into()),
             _ if self.conversion_cost(second, a, true).is_some() && a.number() != Some(Number::Bool) => Ok(a),
             _ if self.conversion_cost(first, b, true).is_some() => Ok(b),

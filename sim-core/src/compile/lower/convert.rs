@@ -3,6 +3,7 @@
 use super::initialize::Start;
 use super::overload::{Call, Callee};
 use super::resolve::callees;
+use super::template::{Argument, Deduction};
 use super::types::{Number, Shape, Type};
 use super::{Form, Lowered, Lowering, Operand, Place};
 use crate::compile::ir::{self, Op, Value};
@@ -15,6 +16,13 @@ const QUALIFICATION: u32 = 1;
 const PROMOTION: u32 = 1 << 5;
 const STANDARD: u32 = 1 << 10;
 const USER: u32 = 1 << 15;
+
+/// A conversion operator that fits.
+struct Conversion {
+    callee: Callee,
+    arguments: Vec<Argument>,
+    cost: u32,
+}
 
 impl Lowering<'_> {
     /// `None` if the conversion is not implicit. `user` allows a constructor or a conversion operator.
@@ -30,6 +38,7 @@ impl Lowering<'_> {
             };
         }
         match (from.form, from.ty.record(), to.record()) {
+            _ if to.shape == Shape::Function => self.is_callable(from.ty).then_some(0),
             (Form::List(index), ..) => match *self.list(index) {
                 _ if to.is_aggregate() => Some(USER),
                 [] => Some(STANDARD),
@@ -47,7 +56,7 @@ impl Lowering<'_> {
                 let arguments = [from];
                 match self.choose(&constructors, &Call { user_conversions: false, ..Call::new(&arguments) }) {
                     Ok(_) => Some(USER),
-                    Err(_) => self.find_conversion(from, Some(to), false).map(|(_, cost)| USER + cost),
+                    Err(_) => self.find_conversion(from, Some(to), false).map(|found| USER + found.cost),
                 }
             }
         }
@@ -99,18 +108,15 @@ impl Lowering<'_> {
     }
 
     /// The best conversion operator to `to`, or to any scalar.
-    fn find_conversion(&mut self, from: Operand, to: Option<Type>, explicit: bool) -> Option<(Callee, u32)> {
+    fn find_conversion(&mut self, from: Operand, to: Option<Type>, explicit: bool) -> Option<Conversion> {
         let members = self.members(from.ty.record()?).ok()?;
-        let mut best: Option<(Callee, u32)> = None;
+        let mut best: Option<Conversion> = None;
         for scope in self.with_included(members) {
             for callee in callees(self.lookup_inside(scope, CONVERSION)) {
                 let function = &callee.function;
                 let usable = (explicit || !function.specifiers.is_explicit)
                     && (function.is_const || !from.ty.is_const);
-                let Ok(result) = self.nested(callee.home, |lowering| lowering.resolve_type(&function.result))
-                else {
-                    continue;
-                };
+                let Some((arguments, result)) = self.conversion_result(&callee, to) else { continue };
                 let result = self.operand(self.types.referent(result), Form::Void);
                 let cost = match to {
                     Some(to) => self.conversion_cost(result, to, false),
@@ -118,14 +124,25 @@ impl Lowering<'_> {
                 };
                 let Some(cost) = cost.filter(|_| usable) else { continue };
                 let cost = 2 * cost + u32::from(function.is_const != from.ty.is_const);
-                if best.as_ref().is_none_or(|(known, least)| {
-                    cost < *least || (cost == *least && known.function.body.is_none())
+                if best.as_ref().is_none_or(|best| {
+                    cost < best.cost || (cost == best.cost && best.callee.function.body.is_none())
                 }) {
-                    best = Some((callee, cost));
+                    best = Some(Conversion { callee, arguments, cost });
                 }
             }
         }
         best
+    }
+
+    /// What a conversion operator gives, with any template arguments that `to` implies.
+    fn conversion_result(&mut self, callee: &Callee, to: Option<Type>) -> Option<(Vec<Argument>, Type)> {
+        let (mut deduction, written) = (Deduction::new(callee.template(), &[]), &callee.function.result);
+        if let Some(to) = to {
+            self.deduce(&mut deduction, written, to.unqualified());
+        }
+        let (scope, arguments) =
+            self.bind_template(CONVERSION, callee.template(), deduction.arguments, callee.home).ok()?;
+        Some((arguments, self.nested(scope, |lowering| lowering.resolve_type(written)).ok()?))
     }
 
     fn run_conversion(
@@ -134,8 +151,11 @@ impl Lowering<'_> {
         to: Option<Type>,
         explicit: bool,
     ) -> Lowered<Option<Operand>> {
-        let Some((callee, _)) = self.find_conversion(from, to, explicit) else { return Ok(None) };
-        self.call(CONVERSION, &[callee], &Call { object: Some(from), ..Call::new(&[]) }).map(Some)
+        let Some(Conversion { callee, arguments, .. }) = self.find_conversion(from, to, explicit) else {
+            return Ok(None);
+        };
+        self.call(CONVERSION, &[callee], &Call { explicit: &arguments, object: Some(from), ..Call::new(&[]) })
+            .map(Some)
     }
 
     /// The result of the struct's conversion operator, if it has one that leads to `to`.

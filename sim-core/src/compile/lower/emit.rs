@@ -108,10 +108,13 @@ impl Lowering<'_> {
         self.in_mode(Mode::Inspect, &mut |lowering| lowering.expression(expression))
     }
 
-    /// A scalar that must be known now.
+    /// A scalar, or a function, that must be known now.
     pub fn constant_expression(&mut self, expression: &Expr) -> Lowered<Operand> {
         self.in_mode(Mode::Evaluate, &mut |lowering| {
             let operand = lowering.expression(expression)?;
+            if lowering.is_callable(operand.ty) {
+                return Ok(operand);
+            }
             let (ty, value) = lowering.scalar(operand)?;
             if lowering.bits(value).is_none() {
                 lowering.not_constant.get_or_insert(operand.span);

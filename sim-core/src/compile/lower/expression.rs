@@ -1,7 +1,7 @@
 //! Expressions: names, members, literals, and the way to everything else.
 
 use super::resolve::Meaning;
-use super::scope::Entity;
+use super::scope::{Entity, ScopeId};
 use super::types::{Number, Shape, Type};
 use super::{Form, Lowered, Lowering, Operand};
 use crate::compile::ir::{self, Memory, Op, Value};
@@ -97,7 +97,7 @@ impl Lowering<'_> {
     fn names_warp_size(&self, path: &Path) -> bool {
         &*path.last.name == "warpSize"
             && path.span.file < library::FIRST_FILE
-            && self.lookup(self.scope, "warpSize").iter().all(|(_, home)| *home == super::ScopeId::LIBRARY)
+            && self.lookup(self.scope, "warpSize").iter().all(|(_, home)| *home == ScopeId::LIBRARY)
     }
 
     fn value_of(&mut self, meaning: Meaning, path: &Path) -> Lowered<Operand> {
@@ -197,10 +197,7 @@ impl Lowering<'_> {
 
     pub fn names_coordinates(&self, expression: &Expr) -> Option<usize> {
         let ExprKind::Name(path) = &expression.kind else { return None };
-        match self
-            .lookup(if path.global { super::ScopeId::GLOBAL } else { self.scope }, &path.last.name)
-            .first()
-        {
+        match self.lookup(if path.global { ScopeId::GLOBAL } else { self.scope }, &path.last.name).first() {
             Some((Entity::Coordinates(which), _)) => Some(*which),
             _ => None,
         }
@@ -221,7 +218,7 @@ impl Lowering<'_> {
     pub fn coordinates(&mut self, which: usize) -> Lowered<Operand> {
         let name = if which < 2 { "uint3" } else { "dim3" };
         let written = TypeKind::Named(Path::plain(name.into(), self.builder.span).into()).into();
-        let ty = self.nested(super::ScopeId::LIBRARY, |lowering| lowering.resolve_type(&written))?;
+        let ty = self.nested(ScopeId::LIBRARY, |lowering| lowering.resolve_type(&written))?;
         let whole = self.temporary(ty)?;
         for axis in 0..3 {
             let (part, value) = (

@@ -1,8 +1,9 @@
 //! Giving a new variable its first value: lists, constructors and copies.
 
-use super::overload::Call;
-use super::record::Field;
+use super::layout::Field;
+use super::overload::{Call, Callee};
 use super::resolve::{Meaning, callees};
+use super::scope::ScopeId;
 use super::types::{Number, RecordId, Shape, Type};
 use super::{Form, Lowered, Lowering, Operand};
 use crate::compile::parse::ast::*;
@@ -138,7 +139,7 @@ impl Lowering<'_> {
         if arguments.is_empty() && has_constructor {
             self.zero(target, 0)?;
         }
-        let constructors = self.constructors(id, is_explicit)?;
+        let constructors = if has_constructor { self.constructors(id, is_explicit)? } else { Vec::new() };
         let call = Call {
             object: Some(target),
             user_conversions: is_explicit && source.is_none(),
@@ -160,11 +161,7 @@ impl Lowering<'_> {
         }
     }
 
-    pub fn constructors(
-        &mut self,
-        id: RecordId,
-        with_explicit: bool,
-    ) -> Lowered<Vec<super::overload::Callee>> {
+    pub fn constructors(&mut self, id: RecordId, with_explicit: bool) -> Lowered<Vec<Callee>> {
         let members = self.members(id)?;
         let mut constructors = callees(self.lookup_inside(members, CONSTRUCTOR));
         constructors.retain(|callee| {
@@ -263,7 +260,7 @@ impl Lowering<'_> {
     fn initialize_with_default(
         &mut self,
         object: Operand,
-        members: super::ScopeId,
+        members: ScopeId,
         part: Operand,
         default: &Initializer,
     ) -> Lowered<()> {

@@ -1,6 +1,5 @@
-//! `printf`, `assert`, and the `__builtin_*` operations that the built-in headers are written over.
+//! The `__builtin_*` operations that the built-in headers are written over.
 
-use super::emit::Label;
 use super::template::Argument;
 use super::types::{Number, Type};
 use super::{Form, Lowered, Lowering, Operand};
@@ -72,52 +71,6 @@ impl Lowering<'_> {
             None => self.other_intrinsic(name, &types, &arguments),
             found => Ok(found),
         }
-    }
-
-    fn assertion(&mut self, condition: &Expr, text: &str) -> Lowered<Operand> {
-        let [mut holds, mut fails]: [Label; 2] = Default::default();
-        self.test(condition, &mut holds, &mut fails)?;
-        self.arrive(fails);
-        self.trap(&format!("assertion `{text}` failed"));
-        self.arrive(holds);
-        Ok(self.void())
-    }
-
-    fn trap(&mut self, message: &str) {
-        if self.allows_effect() {
-            self.builder.trap(message);
-        }
-        self.reachable = false;
-    }
-
-    fn text(&self, operand: Operand) -> Option<Name> {
-        if let Form::String(index) = operand.form { Some(self.strings[index as usize].clone()) } else { None }
-    }
-
-    fn printf(&mut self, arguments: &[Operand]) -> Lowered<Operand> {
-        let format = arguments.first().and_then(|&format| self.text(format));
-        let format =
-            format.ok_or_else(|| self.unsupported("a `printf` format that is not a string literal"))?;
-        let mut values = Vec::new();
-        for &argument in &arguments[1..] {
-            if let Some(text) = self.text(argument) {
-                let index = self.builder.string(&text);
-                values.push(self.builder.constant(B64, index.into()));
-                continue;
-            }
-            let (ty, value) = self.scalar(argument)?;
-            let number = ty.scalar().unwrap_or(UNSIGNED);
-            let value = self.convert_number(
-                value,
-                number,
-                if number.is_integer() { Number::Long } else { Number::Double },
-            );
-            values.push(if self.is_emitting() { self.at_run_time(value) } else { value });
-        }
-        if self.allows_effect() {
-            self.builder.printf(&format, &values);
-        }
-        Ok(self.integer(Number::Int.into(), values.len() as i64))
     }
 
     fn converted(&mut self, arguments: &[Operand], number: Number) -> Lowered<Vec<Value>> {

@@ -62,6 +62,7 @@ impl Lowering<'_> {
                 .collect();
         }
         candidates.retain(is_kernel);
+        let is_defined = |callee: &Callee| callee.function.body.is_some() && !callee.is_specialisation();
         let home = candidates.first().ok_or_else(|| self.no_such_kernel(&path.last.name))?.home;
         self.point_at(candidates[0].function.path.span);
         let span = self.builder.span;
@@ -76,7 +77,11 @@ impl Lowering<'_> {
         for callee in candidates.iter().filter(|callee| !callee.is_specialisation()) {
             outcome = self.instantiate(callee, given.iter().copied().map(Some).collect(), &[]);
             if let Ok(choice) = &outcome {
-                return self.definition(choice, &candidates).map_or(outcome, Ok);
+                match self.definition(choice, &candidates) {
+                    Some(definition) => return Ok(definition),
+                    None if is_defined(callee) => break,
+                    None => {}
+                }
             }
         }
         outcome.map_err(place)

@@ -54,6 +54,11 @@ impl Lowering<'_> {
         Ok(self.lvalue(ty, address, align))
     }
 
+    /// Whether it is a whole local variable.
+    pub fn is_in_slot(&self, operand: Operand) -> bool {
+        matches!(operand.form, Form::Place(place) if matches!(self.builder.function[place.address].op, Op::Slot(_)))
+    }
+
     pub fn temporary(&mut self, ty: Type) -> Lowered<Operand> {
         let mut operand = self.allocate("temporary", ty.unqualified(), 1)?;
         if let Form::Place(place) = &mut operand.form {

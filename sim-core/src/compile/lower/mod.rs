@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod call;
+mod callable;
 mod condition;
 mod convert;
 mod emit;
@@ -12,8 +13,10 @@ mod expression;
 mod initialize;
 mod intrinsic;
 mod kernel;
+mod layout;
 mod memory;
 mod operator;
+mod output;
 mod overload;
 mod record;
 mod report;

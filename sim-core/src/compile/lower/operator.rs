@@ -42,7 +42,7 @@ impl Lowering<'_> {
     }
 
     #[inline(never)]
-    fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Lowered<Operand> {
+    pub fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Lowered<Operand> {
         match self.overloaded_operator(op.spelling(), &[left, right])? {
             Some(result) => Ok(result),
             None => self.arithmetic(op, left, right),
@@ -93,6 +93,7 @@ impl Lowering<'_> {
             return Ok(result);
         }
         match op {
+            UnaryOp::AddressOf | UnaryOp::Dereference if self.is_callable(operand.ty) => Ok(operand),
             UnaryOp::AddressOf if matches!(operand.form, Form::Value(_)) && !operand.ty.is_const => {
                 self.fail("this value is not stored anywhere, so it has no address")
             }
@@ -117,6 +118,9 @@ impl Lowering<'_> {
 
     fn check_assignable(&mut self, target: Operand) -> Lowered<()> {
         let problem = match target.form {
+            _ if self.is_callable(target.ty) => {
+                return Err(self.unsupported(super::callable::RUN_TIME_POINTER));
+            }
             _ if target.ty.is_array() => "an array cannot be assigned as a whole: assign its elements",
             _ if target.ty.is_const => "this is a {}, so it cannot be changed",
             Form::Place(_) => return Ok(()),
@@ -155,8 +159,7 @@ impl Lowering<'_> {
             let converted = self.convert(value, target.ty, false)?;
             self.store(target, converted)?;
             // The result of `a = b = c` needs no second trip to memory.
-            if !matches!(target.form, Form::Place(place) if matches!(self.builder.function[place.address].op, crate::compile::ir::Op::Slot(_)))
-            {
+            if !self.is_in_slot(target) {
                 return Ok(self.rvalue(target.ty, converted));
             }
         }
@@ -173,6 +176,11 @@ impl Lowering<'_> {
     #[inline(never)]
     pub fn increment(&mut self, op: BinaryOp, postfix: bool, target: &Expr) -> Lowered<Operand> {
         let target = self.place_expression(target)?;
+        self.apply_increment(op, postfix, target)
+    }
+
+    #[inline(never)]
+    pub fn apply_increment(&mut self, op: BinaryOp, postfix: bool, target: Operand) -> Lowered<Operand> {
         let one = self.integer(Number::Int.into(), 1);
         if let Some(result) =
             self.overloaded_operator(&op.spelling().repeat(2), &[target, one][..1 + usize::from(postfix)])?

@@ -72,7 +72,10 @@ impl Lowering<'_> {
     pub fn no_match(&self, name: &str, call: &Call, mismatch: Mismatch) -> Box<Diagnostic> {
         mismatch.or_else(|| self.broken.get(name).cloned().map(Box::new)).unwrap_or_else(|| {
             let types: Vec<_> = call.arguments.iter().map(|argument| self.types.name(argument.ty)).collect();
-            self.error(&format!("no version of `{name}` takes the arguments ({})", types.join(", ")))
+            let lacks_address = name.starts_with("atomic")
+                && call.arguments.first().is_some_and(|first| first.ty.number().is_some());
+            let advice = if lacks_address { ": the first must be an address, as in `&total`" } else { "" };
+            self.error(&format!("no version of `{name}` takes the arguments ({}){advice}", types.join(", ")))
         })
     }
 

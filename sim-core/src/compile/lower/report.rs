@@ -28,7 +28,13 @@ impl Lowering<'_> {
         let mut parts = message.split("{}");
         let mut text = parts.next().unwrap_or_default().to_owned();
         for (part, &ty) in parts.zip(types) {
-            text += &format!("`{}`{part}", self.types.name(ty));
+            let name = self.types.name(ty);
+            if (text == "a " || text.ends_with(" a "))
+                && (name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) || name.starts_with("un"))
+            {
+                text.insert(text.len() - 1, 'n');
+            }
+            text += &format!("`{name}`{part}");
         }
         self.error(&text)
     }
@@ -59,6 +65,8 @@ impl Lowering<'_> {
     pub fn undeclared(&self, name: &str, inside: Option<(ScopeId, &str)>) -> Box<Diagnostic> {
         if let Some(reason) = self.broken.get(name) {
             return reason.clone().into();
+        } else if let Some(feature) = missing_feature(name, inside.map(|(_, owner)| owner)) {
+            return self.unsupported(&format!("`{name}` is part of {feature}, which"));
         } else if self.has_lost_declarations && inside.is_none() {
             return already_reported();
         }
@@ -74,10 +82,40 @@ impl Lowering<'_> {
             message += &format!(
                 ". It may come from \"{files}\", which is included but missing: paste that file's text in place of the `#include`"
             );
-        } else if let Some(nearest) = nearest(name, &mut names.chain(["printf", "assert"])) {
+        } else if let Some(nearest) =
+            nearest(name, &mut names.chain("printf assert float double int unsigned const return".split(' ')))
+        {
             message += &format!(". Did you mean `{nearest}`?");
         }
         self.error(&message)
+    }
+}
+
+/// The part of CUDA or C++ that a name belongs to, if it is one that we lack.
+fn missing_feature(name: &str, owner: Option<&str>) -> Option<&'static str> {
+    const FEATURES: [(&str, &str); 11] = [
+        ("tex1D tex2D tex3D texCube cudaTexture CUtex", "texture memory"),
+        ("surf1D surf2D surf3D cudaSurface CUsurf", "surface memory"),
+        ("curand", "cuRAND"),
+        ("__pipeline memcpy_async", "asynchronous copying"),
+        ("__cvta", "inline PTX"),
+        ("__nv_fp8 __nv_fp6 __nv_fp4 __nv_cvt __float_to_tf32", "TF32, FP8 and narrower arithmetic"),
+        ("this_cluster cluster_group", "the thread block cluster interface"),
+        ("thrust", "Thrust"),
+        ("cutlass", "CUTLASS"),
+        ("torch", "PyTorch's host interface"),
+        ("cudaMalloc cudaFree cudaMem cudaDevice cudaStream cudaGraph", "the CUDA runtime inside a kernel"),
+    ];
+    match (owner, name) {
+        (Some("cuda"), _) => Some("libcu++"),
+        (Some("std"), _) => Some("the host's C++ library"),
+        (None, "cub") => Some("CUB"),
+        (None, "cute") => Some("CUTLASS"),
+        (None, "texture") => Some("texture memory"),
+        _ => {
+            let belongs = |prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
+            FEATURES.iter().find(|(prefixes, _)| belongs(prefixes)).map(|(_, feature)| *feature)
+        }
     }
 }
 

@@ -188,7 +188,7 @@ impl Lowering<'_> {
             },
             TypeKind::Auto => auto.ok_or_else(|| self.error("`auto` needs a value to take its type from"))?,
             TypeKind::Decltype(expression) => self.declared_type_of(expression)?,
-            TypeKind::Function(_) => return Err(self.unsupported("a function pointer")),
+            TypeKind::Function(_) => Shape::Function.into(),
             TypeKind::Pointer(inner) | TypeKind::Reference { to: inner, .. } | TypeKind::Array(inner, _) => {
                 let inner = self.nested(self.scope, |lowering| lowering.resolve_with_auto(inner, auto))?;
                 self.derived_type(&written.kind, inner)?
@@ -211,6 +211,7 @@ impl Lowering<'_> {
             return Err(self.stop("a type nests", limits::NESTING, "levels"));
         }
         Ok(match kind {
+            TypeKind::Pointer(_) | TypeKind::Reference { .. } if inner.shape == Shape::Function => inner,
             TypeKind::Pointer(_) => self.types.pointer(inner),
             _ if inner.shape == Shape::Void => {
                 return self.fail("`void` has no values to refer to or to list");

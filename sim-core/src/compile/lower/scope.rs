@@ -95,6 +95,8 @@ impl Lowering<'_> {
 
     pub fn declare(&mut self, scope: ScopeId, declaration: &Declaration) {
         match declaration {
+            // A snippet's `dim3 blockDim(16, 16);` belongs to the host code around it.
+            Declaration::Variable(variable) if COORDINATES.contains(&&*variable.name) => {}
             Declaration::Variable(variable) => {
                 self.bind(scope, &variable.name, Entity::Static(variable.clone()))
             }

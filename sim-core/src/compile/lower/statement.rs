@@ -2,13 +2,15 @@
 
 use super::emit::Label;
 use super::initialize::Start;
+use super::overload::Call;
 use super::scope::Entity;
 use super::types::{Number, Shape};
-use super::{Frame, Lowered, Lowering, Mode, Operand, report};
+use super::{Form, Frame, Lowered, Lowering, Mode, Operand, report};
 use crate::compile::ir::{BlockId, Unroll};
 use crate::compile::library;
 use crate::compile::parse::ast::*;
 use crate::isa::Compare;
+use crate::source::Diagnostic;
 
 /// Lowers one part of a loop.
 type Part<'p, 'a> = &'p mut dyn FnMut(&mut Lowering<'a>) -> Lowered<()>;
@@ -31,7 +33,7 @@ impl<'a> Lowering<'a> {
             match &statement.kind {
                 StmtKind::Block(inner) => lowering.statements(inner),
                 StmtKind::Declare(declarations) => lowering.local_declarations(declarations),
-                StmtKind::Expr(expression) => lowering.expression(expression).map(drop),
+                StmtKind::Expr(expression) => lowering.expression_statement(expression),
                 StmtKind::If { is_constexpr, condition, then, otherwise } => {
                     lowering.if_statement(*is_constexpr, condition, then, otherwise.as_deref())
                 }
@@ -47,7 +49,7 @@ impl<'a> Lowering<'a> {
 
     /// Reports an error in the reader's own code and goes on, to find any others.
     #[inline(never)]
-    fn carry_on(&mut self, statement: &Stmt, error: Box<crate::source::Diagnostic>) -> Lowered<()> {
+    fn carry_on(&mut self, statement: &Stmt, error: Box<Diagnostic>) -> Lowered<()> {
         if self.mode != Mode::Emit || self.stopped || statement.span.file >= library::FIRST_FILE {
             return Err(error);
         }
@@ -57,6 +59,16 @@ impl<'a> Lowering<'a> {
         }
         self.reachable = true;
         Ok(())
+    }
+
+    fn expression_statement(&mut self, expression: &Expr) -> Lowered<()> {
+        let ty = self.expression(expression)?.ty;
+        match &expression.kind {
+            ExprKind::Name(path) if self.is_callable(ty) => {
+                self.fail(&format!("this does not call `{}`: add `()`", path.last.name))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The body of an `if` or a loop, which is a scope even without braces.
@@ -76,7 +88,7 @@ impl<'a> Lowering<'a> {
             StmtKind::Break => (|frame| &mut frame.breaks, "this `break` is outside any loop or `switch`"),
             StmtKind::Continue => (|frame| &mut frame.continues, "this `continue` is outside any loop"),
             StmtKind::Unknown(reason) => return Err(reason.clone().into()),
-            _ => return self.fail("a `case` must stand directly inside its `switch`"),
+            _ => return self.fail("this `case` is outside any `switch`"),
         };
         let mut label = labels(self.frame()?).pop().ok_or_else(|| self.error(misplaced))?;
         self.leave(&mut label, None);
@@ -122,7 +134,7 @@ impl<'a> Lowering<'a> {
         self.point_at(condition.span);
         self.fail(&format!(
             "static_assert failed{}",
-            message.map(|text| format!(": {text}")).unwrap_or_default()
+            message.filter(|text| !text.is_empty()).map(|text| format!(": {text}")).unwrap_or_default()
         ))
     }
 
@@ -226,20 +238,22 @@ impl<'a> Lowering<'a> {
 
     #[inline(never)]
     fn range_for(&mut self, variable: &Variable, range: &Expr, body: &Stmt) -> Lowered<()> {
-        let (array, length) = self.range(range)?;
-        let [zero, one, length] = [0, 1, length.into()].map(|value| self.integer(Number::Int.into(), value));
-        let index = self.make(Number::Int.into(), Start::Value(zero))?;
+        let (array, first, end) = self.range(range)?;
+        let cursor = self.allocate("cursor", first.ty.unqualified(), 1)?;
+        self.initialize(cursor, Start::Value(first))?;
         self.repeat(
             Unroll::Automatic,
             &mut |lowering| {
                 lowering.stay_if(&mut |lowering, yes, no| {
-                    let more = lowering
-                        .arithmetic(BinaryOp::Less, index, length)
-                        .and_then(|more| lowering.truth(more))?;
+                    let more = lowering.binary(BinaryOp::NotEqual, cursor, end)?;
+                    let more = lowering.truth(more)?;
                     lowering.branch(more, yes, no);
                     Ok(())
                 })?;
-                let element = lowering.element(array, index)?;
+                let element = match array {
+                    Some(array) => lowering.element(array, cursor)?,
+                    None => lowering.apply_unary(UnaryOp::Dereference, cursor)?,
+                };
                 let element = lowering.automatic_variable(variable, Start::Value(element))?;
                 lowering
                     .scope_mut(lowering.scope)
@@ -247,26 +261,32 @@ impl<'a> Lowering<'a> {
                     .insert(variable.name.clone(), vec![Entity::Value(element)]);
                 lowering.substatement(body)
             },
-            &mut |lowering| {
-                let next = lowering.arithmetic(BinaryOp::Add, index, one)?;
-                lowering.initialize(index, Start::Value(next))
-            },
+            &mut |lowering| lowering.apply_increment(BinaryOp::Add, false, cursor).map(drop),
         )
     }
 
-    /// The array that a range `for` walks, and its length.
-    fn range(&mut self, range: &Expr) -> Lowered<(Operand, u32)> {
-        let mut array = self.expression(range)?;
-        if let super::Form::List(index) = array.form
+    /// An array with the bounds of its indices, or else what `begin()` and `end()` give.
+    fn range(&mut self, range: &Expr) -> Lowered<(Option<Operand>, Operand, Operand)> {
+        let mut whole = self.expression(range)?;
+        if let Form::List(index) = whole.form
             && let Some(first) = self.list(index).first()
         {
-            let ty = self.types.array(first.ty.unqualified(), self.list(index).len() as u32);
-            array = self.make(ty, Start::Value(array))?;
+            let item = self.types.adjusted(first.ty).unqualified();
+            let ty = self.types.array(item, self.list(index).len() as u32);
+            whole = self.make(ty, Start::Value(whole))?;
         }
-        match array.ty.shape {
-            Shape::Array(_, length @ 1..) => Ok((array, length)),
-            _ => Err(self.unsupported("a range `for` over anything but an array of known size")),
+        if let Shape::Array(_, length @ 1..) = whole.ty.shape {
+            let [first, end] = [0, length.into()].map(|index| self.integer(Number::Int.into(), index));
+            return Ok((Some(whole), first, end));
         }
+        let mut bound = |name| match self.methods(whole, name)? {
+            methods if methods.is_empty() => Err(self.type_error(
+                "a range `for` needs an array of known size, or `begin()` and `end()`, and this is a {}",
+                &[whole.ty],
+            )),
+            methods => self.call(name, &methods, &Call { object: Some(whole), ..Call::new(&[]) }),
+        };
+        Ok((None, bound("begin")?, bound("end")?))
     }
 
     #[inline(never)]

@@ -74,6 +74,7 @@ impl Lowering<'_> {
         };
         match self.known_integer(operand) {
             Some(value) => Ok(Argument::Value(operand.ty, value)),
+            None if self.is_callable(operand.ty) => Ok(Argument::Value(operand.ty, 0)),
             None => Err(self
                 .type_error("a template argument must be a type or a whole number, not a {}", &[operand.ty])),
         }
@@ -125,6 +126,9 @@ impl Lowering<'_> {
         let name = &parameter.name;
         let (entity, argument) = match (&parameter.value_type, argument) {
             (None, Argument::Type(ty)) => (Entity::Type(ty), argument),
+            (Some(_), Argument::Value(given, _)) if self.is_callable(given) => {
+                (Entity::Value(self.temporary(given)?), argument)
+            }
             (Some(written), Argument::Value(given, value)) => {
                 let ty = self.resolve_with_auto(written, Some(given))?.unqualified();
                 if !ty.scalar().is_some_and(Number::is_integer) {
@@ -183,7 +187,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn deduce(&mut self, deduction: &mut Deduction, pattern: &TypeName, ty: Type) -> bool {
+    pub fn deduce(&mut self, deduction: &mut Deduction, pattern: &TypeName, ty: Type) -> bool {
         let ty = self.types.requalified(
             ty,
             ty.is_const && !pattern.is_const,

@@ -124,6 +124,8 @@ pub enum Shape {
     /// A length of 0 is unknown. The elements carry any qualifiers.
     Array(TypeId, u32),
     Record(RecordId),
+    /// A function, or a pointer to one.
+    Function,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -319,6 +321,7 @@ impl Types {
         let base = match ty.shape {
             Shape::Void => "void",
             Shape::Null => "nullptr_t",
+            Shape::Function => "function pointer",
             Shape::Number(number) => number.name(),
             Shape::Enum(id, _) => &self.enums[id as usize].name,
             Shape::Record(id) => &self[id].name,

@@ -49,13 +49,14 @@ impl Lowering<'_> {
 
     pub fn automatic_variable(&mut self, variable: &Variable, start: Start) -> Lowered<Operand> {
         let ty = self.variable_type(variable, start)?;
-        let align = self.variable_alignment(variable, ty)?;
+        let align = if ty.shape == Shape::Function { 1 } else { self.variable_alignment(variable, ty)? };
         self.define(&variable.name, ty, align, start)
     }
 
     /// A local variable or a parameter. References and `const` scalars need no storage.
     pub fn define(&mut self, name: &str, ty: Type, align: u32, start: Start) -> Lowered<Operand> {
         match self.sole_value(start) {
+            Some(value) if ty.shape == Shape::Function => self.pinned_function(value),
             Some(value) if ty.is_reference() => self.bind_reference(value, ty),
             None if ty.is_reference() => {
                 self.fail(&format!("the reference `{name}` needs something to refer to"))
@@ -159,7 +160,12 @@ impl Lowering<'_> {
         if variable.initializer.is_some() {
             return self.fail("a `__shared__` variable cannot have an initialiser: assign to it, then call `__syncthreads()`");
         }
-        let ty = self.variable_type(variable, Start::Nothing)?;
+        let ty = self.variable_type(variable, Start::Nothing).map_err(|mut error| {
+            if *error == *emit::not_constant(error.span) {
+                error.message += ", or declare the array `extern __shared__` and size it in the launch";
+            }
+            error
+        })?;
         if variable.specifiers.is_extern && !ty.is_array() {
             return self.fail(&format!("`extern __shared__` declares an array: write `{}[]`", variable.name));
         }
@@ -169,11 +175,7 @@ impl Lowering<'_> {
     fn initialized_static(&mut self, variable: &Variable) -> Lowered<Operand> {
         let object = self.in_mode(Mode::Evaluate, &mut |lowering| {
             let start = lowering.start(variable.initializer.as_ref())?;
-            let ty = lowering.variable_type(variable, start)?;
-            match start {
-                Start::Nothing if !ty.is_reference() => lowering.allocate(&variable.name, ty, 1),
-                _ => lowering.automatic_variable(variable, start),
-            }
+            lowering.automatic_variable(variable, start)
         })?;
         let Specifiers { is_constant, is_device, .. } = variable.specifiers;
         match object.form {

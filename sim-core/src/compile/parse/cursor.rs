@@ -28,6 +28,8 @@ pub struct Parser<'a> {
     /// `>` ends a list rather than compares.
     pub in_angles: bool,
     pub in_function: bool,
+    /// `case` and `default` labels met in the innermost `switch`.
+    pub cases: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -50,6 +52,7 @@ impl<'a> Parser<'a> {
             operators: 0,
             in_angles: false,
             in_function: false,
+            cases: 0,
         }
     }
 

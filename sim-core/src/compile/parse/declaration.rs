@@ -176,6 +176,9 @@ impl Parser<'_> {
         let is_const =
             self.peek() == "const" && matches!(self.peek_second(), "struct" | "union") && self.eat("const");
         let defined = self.type_definition(&mut head, output)?;
+        if defined.is_some() && self.token(self.at).starts_line && self.at_declaration() {
+            self.expect(";")?;
+        }
         let mut base = self.specified_type(&mut head.specifiers, defined)?;
         base.is_const |= is_const;
         if self.peek() == ";"
@@ -189,7 +192,10 @@ impl Parser<'_> {
         loop {
             let mut ty = self.pointers(base.clone())?;
             self.specifiers(&mut head.specifiers)?;
-            let mut span = self.span();
+            if self.peek() == "[" {
+                return Err(self.unsupported("a structured binding"));
+            }
+            let (mut span, mut is_member) = (self.span(), false);
             let name;
             if self.opens_nested_declarator(self.at) {
                 (ty, name) = self.declarator(ty, true)?;
@@ -200,7 +206,7 @@ impl Parser<'_> {
                 {
                     return self.function(head, path, ty, output);
                 }
-                (span, name) = (path.span, path.last.name);
+                (span, name, is_member) = (path.span, path.last.name, !path.qualifiers.is_empty());
                 ty = self.array_bounds(ty)?;
             }
             let mut specifiers = head.specifiers.clone();
@@ -214,14 +220,9 @@ impl Parser<'_> {
                 }
                 self.declare(&name, head.meaning(VALUE));
                 let (template, initializer) = (head.template(), self.initializer()?);
-                output.push(Declaration::Variable(Rc::new(Variable {
-                    name,
-                    span,
-                    ty,
-                    specifiers,
-                    template,
-                    initializer,
-                })));
+                let variable = Variable { name, span, ty, specifiers, template, initializer };
+                // `int S::count = 0;` declares nothing new.
+                output.extend((!is_member).then(|| Declaration::Variable(variable.into())));
             }
             if !self.eat(",") {
                 return self.expect(";");

@@ -48,7 +48,9 @@ impl Parser<'_> {
         }
         let bases = self.bases()?;
         let members = self.members(&name.name)?;
-        self.specifiers(&mut attributes)?;
+        if matches!(self.peek(), "__attribute__" | "__align__") {
+            self.specifiers(&mut attributes)?;
+        }
         let (is_union, template, alignment) =
             (keyword == "union", head.templates.pop(), attributes.alignment);
         output.push(Declaration::Record(Rc::new(Record {

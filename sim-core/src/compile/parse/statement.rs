@@ -88,6 +88,7 @@ impl Parser<'_> {
             "else" => return Err(Diagnostic::new(self.span(), "this `else` follows no `if`")),
             "case" | "default" => {
                 self.at += 1;
+                self.cases += 1;
                 let value = if word == "case" { Some(self.assignment()?) } else { None };
                 self.expect(":")?;
                 return Ok(StmtKind::Case(value));
@@ -157,7 +158,16 @@ impl Parser<'_> {
         let (span, mut before) = (self.span(), Vec::new());
         self.at += 1;
         let value = self.condition(&mut before)?;
-        Ok(after(before, StmtKind::Switch { value, body: self.block()? }, span))
+        let outer = std::mem::take(&mut self.cases);
+        let body = self.block();
+        let (met, body) = (std::mem::replace(&mut self.cases, outer), body?);
+        if met != body.iter().filter(|statement| matches!(statement.kind, StmtKind::Case(_))).count() {
+            return Err(Diagnostic::new(
+                span,
+                "each `case` of this `switch` must be a plain `case value:` directly inside its braces",
+            ));
+        }
+        Ok(after(before, StmtKind::Switch { value, body }, span))
     }
 
     fn while_statement(&mut self, unroll: Option<Option<Expr>>) -> Parsed<StmtKind> {

@@ -29,7 +29,9 @@ const PREDEFINED: &str = "
 ";
 
 /// Headers of the toolkit and the C library that people also include in quotes.
-const SYSTEM_HEADERS: [&str; 12] = [
+const SYSTEM_HEADERS: [&str; 14] = [
+    "curand",
+    "cuComplex.h",
     "cuda.h",
     "cuda_",
     "cublas",
@@ -64,6 +66,7 @@ pub fn preprocess(source: &Source, architecture: Option<u32>) -> Result<Preproce
         pending: Vec::new(),
         output: Vec::new(),
         once: Vec::new(),
+        packs: false,
         missing_includes: Vec::new(),
     };
     preprocessor.file(PREDEFINED, library::FIRST_FILE, 0)?;
@@ -108,6 +111,8 @@ struct Preprocessor<'a> {
     pending: Vec<Token>,
     output: Vec<Token>,
     once: Vec<u16>,
+    /// Under a `#pragma pack`.
+    packs: bool,
     missing_includes: Vec<String>,
 }
 
@@ -122,6 +127,9 @@ impl Preprocessor<'_> {
     fn file(&mut self, text: &str, file: u16, depth: usize) -> Result<(), Diagnostic> {
         let tokens = tokenize(text, file);
         self.macros.count(tokens.len().max(text.len() / 16), Span { file, line: 1, column: 1, length: 1 })?;
+        if let Some(comment) = tokens.last().filter(|last| last.is(token::UNCLOSED_COMMENT)) {
+            return Err(Diagnostic::new(comment.span, token::UNCLOSED_COMMENT));
+        }
         let mut open: Vec<Conditional> = Vec::new();
         for line in tokens.chunk_by(|_, next| !next.starts_line) {
             let active = open.last().is_none_or(|conditional| conditional.active);
@@ -145,6 +153,7 @@ impl Preprocessor<'_> {
                     _ => {}
                 },
                 [hash] if hash.is("#") => {}
+                _ if active && self.packs => self.add_packed(line),
                 _ if active => self.pending.extend_from_slice(line),
                 _ => {}
             }
@@ -152,6 +161,17 @@ impl Preprocessor<'_> {
         match open.last() {
             Some(conditional) => Err(Diagnostic::new(conditional.span, "this `#if` has no `#endif`")),
             None => self.flush(),
+        }
+    }
+
+    /// Marks each struct as packed, so that the parser refuses it.
+    fn add_packed(&mut self, line: &[Token]) {
+        for token in line {
+            self.pending.push(token.clone());
+            if token.is("struct") || token.is("class") {
+                let attribute = tokenize("__attribute__((packed))", 0).into_iter();
+                self.pending.extend(attribute.map(|part| Token { span: token.span, ..part }));
+            }
         }
     }
 
@@ -176,6 +196,9 @@ impl Preprocessor<'_> {
                 let malformed =
                     || Diagnostic::new(name.span, "`#define` needs a name, and a `)` to each `(`");
                 self.macros.define(line).ok_or_else(malformed)?;
+                if line[0].is("NDEBUG") {
+                    self.macros.define(&tokenize("assert(...) ((void)0)", 0));
+                }
             }
             "undef" => {
                 self.flush()?;
@@ -183,6 +206,9 @@ impl Preprocessor<'_> {
             }
             "include" => self.include(&spell(line), name.span, depth)?,
             "pragma" if spell(line) == "once" => self.once.push(name.span.file),
+            "pragma" if line.first().is_some_and(|word| word.is("pack")) => {
+                self.packs = line.iter().any(|token| token.kind == Kind::Number);
+            }
             "pragma" => self.pending.extend(unroll_tokens(line)),
             // With a header missing, the test that led here may have gone the wrong way.
             "error" if self.missing_includes.is_empty() => {

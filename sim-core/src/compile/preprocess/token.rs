@@ -4,6 +4,8 @@ use crate::source::Span;
 use logos::{Lexer, Logos};
 use std::rc::Rc;
 
+pub const UNCLOSED_COMMENT: &str = "this comment is never closed: add `*/`";
+
 pub type Name = Rc<str>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,7 +132,7 @@ fn raw_string(lexer: &mut Lexer<Lexeme>) -> bool {
 
 fn complaint(text: &str) -> String {
     match text.chars().next() {
-        Some('/') => "this comment is never closed: add `*/`".into(),
+        Some('/') => UNCLOSED_COMMENT.into(),
         Some('"' | '\'' | 'R') => "this quotation is never closed".into(),
         Some('“' | '”' | '‘' | '’') => format!("`{text}` is a curly quote: type a straight one"),
         Some('–' | '—' | '−') => format!("`{text}` is a typographic dash: type `-`"),
