@@ -14,6 +14,9 @@ use leptos::prelude::*;
 use std::time::Duration;
 use wasm_bindgen::JsValue;
 
+/// The navigation: each page's title and address.
+const PAGES: &[(&str, &str)] = &[("Lab", "#figure=lab"), ("Occupancy", "#figure=occupancy")];
+
 /// Browsers limit how often the address may change.
 const ADDRESS_DELAY: Duration = Duration::from_millis(150);
 
@@ -92,14 +95,14 @@ fn keep_address(link: Memo<Link>) {
 }
 
 fn header(figure: &'static Figure, current: Callback<(), Link>) -> AnyView {
-    let item = |name: &str, title: &'static str| {
-        let here = (figure.name == name).then_some("page");
-        view! { <a href=format!("#figure={name}") aria-current=here>{title}</a> }
+    let item = |&(title, address): &(&'static str, &'static str)| {
+        let here = (address.strip_prefix("#figure=") == Some(figure.name)).then_some("page");
+        view! { <a href=address aria-current=here>{title}</a> }
     };
     view! {
         <header class="masthead">
             <h1><img src="icon.svg" alt="" width="20" height="20" />"Warpscope"</h1>
-            <nav aria-label="Pages">{item("lab", "Lab")}{item("occupancy", "Occupancy")}</nav>
+            <nav aria-label="Pages">{PAGES.iter().map(item).collect_view()}</nav>
             <div class="actions">{share_buttons(current)}</div>
         </header>
     }

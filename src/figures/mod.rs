@@ -8,6 +8,7 @@ mod panel;
 mod sm;
 mod source;
 mod timeline;
+pub mod views;
 
 use crate::lab::Lab;
 use crate::ui::transport::transport;

@@ -19,11 +19,13 @@ pub struct Focus {
     /// The cycles that the timeline shows at once.
     pub span: u32,
     pub all_schedulers: bool,
+    /// The lab's open tab, where it is not the first.
+    pub view: Option<&'static str>,
 }
 
 impl Default for Focus {
     fn default() -> Self {
-        Self { sm: 0, warp: 0, block: None, thread: 0, span: 1024, all_schedulers: false }
+        Self { sm: 0, warp: 0, block: None, thread: 0, span: 1024, all_schedulers: false, view: None }
     }
 }
 

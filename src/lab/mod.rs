@@ -90,7 +90,8 @@ impl Lab {
         }
         if (job.example, job.source()) != (old.example, old.source()) {
             self.run.needs.set(None);
-            self.focus.update(|focus| *focus = Focus { span: focus.span, ..Focus::default() });
+            self.focus
+                .update(|focus| *focus = Focus { span: focus.span, view: focus.view, ..Focus::default() });
         }
         if job.device != old.device {
             self.focus.update(|focus| *focus = Focus { sm: 0, warp: 0, ..*focus });

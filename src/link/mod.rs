@@ -53,6 +53,7 @@ impl Link {
             ("registers", job.registers.map(|registers| registers.to_string())),
             ("shared", number(job.shared, 0)),
             ("policy", (job.policy != usual.job.policy).then(|| job.policy.id().into())),
+            ("view", focus.view.map(String::from)),
             ("sm", number(focus.sm, 0)),
             ("warp", number(focus.warp, 0)),
             ("block", focus.block.map(|block| block.to_string())),

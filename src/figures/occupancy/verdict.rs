@@ -40,7 +40,10 @@ fn time(lab: Lab) -> AnyView {
     let read = move |field: fn(&Profile) -> u64| move || profile.read().as_ref().map(field);
     let estimated = Memo::new(move |_| profile.read().as_ref().map(|profile| profile.estimate.is_some()));
     let figure = move || match (profile.read().as_ref(), estimated.get()) {
-        (Some(profile), Some(true)) => format!("≈ {}", duration(profile.kernel_microseconds)),
+        (Some(profile), Some(true)) => {
+            let open_ended = matches!(profile.estimate, Some([_, u64::MAX]));
+            format!("{} {}", if open_ended { '>' } else { '≈' }, duration(profile.kernel_microseconds))
+        }
         (Some(profile), _) => duration(profile.kernel_microseconds),
         (None, _) if lab.run.trouble.read().is_some() => "–".into(),
         (None, _) => "…".into(),
@@ -55,6 +58,7 @@ fn time(lab: Lab) -> AnyView {
     let detail = move || {
         let profile = profile.get()?;
         let cycles = match profile.estimate {
+            Some([least, u64::MAX]) => format!("at least {}", grouped(least)),
             Some([least, most]) if least < most => format!("{} to {}", grouped(least), grouped(most)),
             _ => grouped(profile.kernel_cycles),
         };

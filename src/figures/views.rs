@@ -1,0 +1,42 @@
+//! The lab's tabs. A view opens in place of the overview, and the source, sliders and transport stay beside it.
+
+use crate::lab::Lab;
+use leptos::prelude::*;
+
+pub struct View {
+    /// As in `view=`.
+    pub name: &'static str,
+    pub label: &'static str,
+    /// Whether the timeline stays under it.
+    pub keeps_timeline: bool,
+    /// Built when the tab is opened, and dropped when it is left.
+    pub view: fn(Lab) -> AnyView,
+}
+
+/// The first is the default.
+pub static VIEWS: &[View] =
+    &[View { name: "overview", label: "Overview", keeps_timeline: true, view: super::lab::overview }];
+
+pub fn open_view(lab: Lab) -> &'static View {
+    VIEWS.iter().find(|view| Some(view.name) == lab.focus.get().view).unwrap_or(&VIEWS[0])
+}
+
+pub fn tabs(lab: Lab) -> AnyView {
+    let tab = |view: &'static View| {
+        let name = Some(view.name).filter(|&name| name != VIEWS[0].name);
+        view! {
+            <button
+                aria-pressed=move || if open_view(lab).name == view.name { "true" } else { "false" }
+                on:click=move |_| lab.focus.update(|focus| focus.view = name)
+            >
+                {view.label}
+            </button>
+        }
+    };
+    view! {
+        <div class="tabs" role="group" aria-label="Views" hidden={VIEWS.len() < 2}>
+            {VIEWS.iter().map(tab).collect_view()}
+        </div>
+    }
+    .into_any()
+}
