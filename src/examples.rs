@@ -1,6 +1,7 @@
 //! The example kernels: each is a `.cu` file and a launch file that has an `example` key.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use sim_core::device::MAX_THREADS_PER_BLOCK;
 use sim_core::launch::{self, Launch};
 use sim_core::report::Shape;
@@ -33,8 +34,14 @@ pub struct About {
     pub title: String,
     /// What to watch for.
     pub watch: String,
+    /// The heading that it shares with its neighbours in the menu.
+    #[serde(default)]
+    pub group: String,
     /// Its place in the menu. The lowest is the default.
     order: u32,
+    /// What the diagnosis must find. Only its test reads this.
+    #[serde(rename = "limit")]
+    _limit: Option<IgnoredAny>,
     /// The elements that get a thread each. Without it, the grid is fixed.
     pub size: Option<[u32; 3]>,
     /// The legal blocks, smallest first. Without them, any number of threads along x will do.

@@ -14,10 +14,28 @@ pub fn menu(
     chosen: Signal<&'static str>,
     choose: Callback<String>,
 ) -> AnyView {
+    grouped_menu(label, vec![("", options)], chosen, choose)
+}
+
+/// A group with an empty heading is not marked as one.
+fn grouped_menu(
+    label: &'static str,
+    groups: Vec<(&'static str, Vec<(&'static str, String)>)>,
+    chosen: Signal<&'static str>,
+    choose: Callback<String>,
+) -> AnyView {
     let option = |(value, text)| view! { <option value=value prop:selected=move || chosen.get() == value>{text}</option> };
+    let group = |(heading, options): (&'static str, Vec<_>)| {
+        let options = options.into_iter().map(option).collect_view().into_any();
+        if heading.is_empty() {
+            options
+        } else {
+            view! { <optgroup label=heading>{options}</optgroup> }.into_any()
+        }
+    };
     view! {
         <select aria-label=label on:change=move |event| choose.run(event_target_value(&event))>
-            {options.into_iter().map(option).collect_view()}
+            {groups.into_iter().map(group).collect_view()}
         </select>
     }
     .into_any()
@@ -25,12 +43,14 @@ pub fn menu(
 
 pub fn example_menu(lab: Lab) -> AnyView {
     let example = Memo::new(move |_| lab.job.read().example);
-    let options = EXAMPLES.iter().map(|example| (example.id, example.about.title.clone())).collect();
+    let option = |example: &Example| (example.id, example.about.title.clone());
+    let groups = EXAMPLES.chunk_by(|a, b| a.about.group == b.about.group);
+    let groups = groups.map(|group| (&*group[0].about.group, group.iter().map(option).collect())).collect();
     let choose = move |id: String| {
         lab.change(|job| *job = job.with_example(Example::find(&id).unwrap_or(Example::first())));
     };
     let chosen = Signal::derive(move || example.get().map_or("", |example| example.id));
-    menu("Example", options, chosen, Callback::new(choose))
+    grouped_menu("Example", groups, chosen, Callback::new(choose))
 }
 
 /// What to watch for, while the source is still the example's own.

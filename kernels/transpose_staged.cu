@@ -1,0 +1,14 @@
+// The tile is turned in shared memory.
+__global__ void transpose(const float* in,
+                          float* out, int n) {
+  __shared__ float tile[32][32];
+  int tx = threadIdx.x, ty = threadIdx.y;
+  int x = blockIdx.x * 32, y = blockIdx.y * 32;
+  for (int k = 0; k < 32; k += 8)
+    tile[ty + k][tx] =
+        in[(y + ty + k) * n + x + tx];
+  __syncthreads();
+  for (int k = 0; k < 32; k += 8)
+    out[(x + ty + k) * n + y + tx] =
+        tile[tx][ty + k];
+}
