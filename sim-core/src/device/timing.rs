@@ -1,6 +1,7 @@
 //! How long things take on each device, in SM cycles. `docs/model.md` gives the source of every figure.
 
 use super::{Device, KB, Units};
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timing {
@@ -79,6 +80,20 @@ pub struct L1Timing {
     pub port_backlog: u32,
     /// Writes and atomics that L2 has not yet taken.
     pub writes_in_flight: usize,
+    pub ideal: Ideal,
+}
+
+/// Costs to leave out, as no real device does, in order to see what they come to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ideal {
+    /// Scattered global loads and stores are timed as if their lanes were neighbours.
+    pub coalesced: bool,
+    /// Shared loads and stores are timed as if no two lanes met in a bank.
+    pub conflict_free: bool,
+}
+
+impl Ideal {
+    pub const NONE: Self = Self { coalesced: false, conflict_free: false };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -155,6 +170,7 @@ const H100: Timing = Timing {
         request_interval: 1.0,
         port_backlog: 32,
         writes_in_flight: 256,
+        ideal: Ideal::NONE,
     },
     l2: L2Timing {
         slices: 80,

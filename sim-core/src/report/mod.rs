@@ -5,6 +5,7 @@ mod frame;
 mod journey;
 mod narration;
 mod profile;
+mod roofline;
 #[cfg(test)]
 mod sample;
 mod setup;
@@ -18,6 +19,7 @@ pub use frame::*;
 pub use journey::*;
 pub use narration::*;
 pub use profile::*;
+pub use roofline::*;
 pub use setup::*;
 pub use shape::*;
 pub use timeline::*;

@@ -1,6 +1,6 @@
 //! The totals of a run.
 
-use super::WarpState;
+use super::{Precision, WarpState};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -37,6 +37,8 @@ pub struct Profile {
     pub stalls: BTreeMap<WarpState, f64>,
     /// Each part's work as a share of what it could have done in `kernel_cycles`.
     pub utilisation: BTreeMap<Part, f64>,
+    /// Floating-point operations, a multiply-add being two.
+    pub operations: BTreeMap<Precision, u64>,
     /// In the order of the listing.
     pub instructions: Vec<InstructionCost>,
 }

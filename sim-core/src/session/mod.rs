@@ -5,12 +5,14 @@ mod failure;
 mod prepared;
 mod replay;
 mod scenario;
+mod what_if;
 
 pub use crate::report::Setup;
 pub use crate::timing::Policy;
 pub use failure::Failure;
 pub use replay::MAX_TIMELINE_CYCLES;
 pub use scenario::*;
+pub use what_if::WhatIf;
 
 use crate::execute::Machine;
 use crate::isa::Program;
@@ -60,7 +62,7 @@ impl Session {
 
     /// The totals of [`run`](Self::run) so far.
     pub fn profile(&self) -> Profile {
-        self.gpu.profile(0)
+        self.prepared.with_operations(self.gpu.profile(0))
     }
 
     /// Memory, findings and printed text, as [`run`](Self::run) has left them.
@@ -87,6 +89,6 @@ impl Session {
             Some(estimator) => estimator,
             None => self.estimator.insert(Estimator::new(&self.prepared)?),
         };
-        estimator.advance(&self.prepared, work)
+        Ok(estimator.advance(&self.prepared, work)?.map(|profile| self.prepared.with_operations(profile)))
     }
 }

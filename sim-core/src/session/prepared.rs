@@ -2,16 +2,20 @@
 
 use super::{Failure, MAX_CYCLE_LIMIT, Scenario};
 use crate::compile::{Options, compile};
-use crate::device::{Demand, Device, Occupancy};
+use crate::device::{Demand, Device, Occupancy, Timing};
 use crate::execute::Machine;
 use crate::isa::{Op, Program};
 use crate::launch::Launch;
-use crate::report::{Listed, Setup};
+use crate::report::{Listed, Profile, Setup, count_operations};
 use crate::timing::{Blocks, Cycle, EPOCH, Gpu, MemoryShare, Placement, Policy};
 use std::sync::Arc;
 
 pub struct Prepared {
-    pub device: &'static Device,
+    /// With any alterations.
+    pub device: Device,
+    pub timing: Timing,
+    /// Those that are given blocks.
+    pub sms: u32,
     pub program: Arc<Program>,
     pub launch: Launch,
     pub occupancy: Occupancy,
@@ -56,8 +60,11 @@ impl Prepared {
         if let Some(reason) = occupancy.reason {
             return Err(Failure::Launch(reason));
         }
+        let (device, timing) = overrides.what_if.apply(device);
         Ok(Self {
+            sms: overrides.what_if.sms_of(&device),
             device,
+            timing,
             program: Arc::new(program),
             launch: launch.clone(),
             occupancy,
@@ -79,12 +86,12 @@ impl Prepared {
             machine: self.machine(check)?,
             blocks: Blocks::all(self.launch.blocks()),
             occupancy: &self.occupancy,
-            sms: 0..self.device.sms(),
+            sms: 0..self.sms,
             memory: 0,
         };
         Ok(Gpu::new(
-            self.device,
-            self.device.timing(),
+            &self.device,
+            self.timing.clone(),
             self.policy,
             vec![placement],
             vec![MemoryShare::Partition(1.0)],
@@ -104,6 +111,10 @@ impl Prepared {
             gpu.advance(limit)?;
         }
         Ok(())
+    }
+
+    pub fn with_operations(&self, profile: Profile) -> Profile {
+        Profile { operations: count_operations(&self.program, &profile.instructions), ..profile }
     }
 
     pub fn setup(&self) -> Setup {

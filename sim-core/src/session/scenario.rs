@@ -1,5 +1,6 @@
 //! Everything that decides a run. Equal scenarios give equal cycles and values, on every target.
 
+use super::WhatIf;
 use crate::launch::Launch;
 use crate::source::Source;
 use crate::timing::Policy;
@@ -28,6 +29,7 @@ pub struct Overrides {
     /// Added to what each block needs.
     pub extra_shared_bytes: u32,
     pub cycle_limit: u32,
+    pub what_if: WhatIf,
 }
 
 impl Default for Overrides {
@@ -37,6 +39,7 @@ impl Default for Overrides {
             reserved_registers: None,
             extra_shared_bytes: 0,
             cycle_limit: DEFAULT_CYCLE_LIMIT,
+            what_if: WhatIf::default(),
         }
     }
 }

@@ -124,6 +124,7 @@ impl Job {
             dram_write_bytes: counters.dram_write_bytes,
             stalls: WarpState::ALL.into_iter().map(share).collect(),
             utilisation: Default::default(),
+            operations: Default::default(),
             instructions: counters.instructions.clone(),
         }
     }

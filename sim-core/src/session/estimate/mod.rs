@@ -26,9 +26,9 @@ pub struct Estimator {
 
 impl Estimator {
     pub fn new(prepared: &Prepared) -> Result<Self, Failure> {
-        let (survey, device, total) = (Survey::new(prepared)?, prepared.device, prepared.launch.blocks());
+        let (survey, total) = (Survey::new(prepared)?, prepared.launch.blocks());
         let affordable = BUDGET / survey.cost_of_instruction();
-        let busy_sms = total.min(device.sms().into()) as u32;
+        let busy_sms = total.min(prepared.sms.into()) as u32;
         let share_of_work = affordable / (survey.mean_instructions() * total as f64);
         let sms = ((share_of_work * f64::from(busy_sms)) as u32).max(FEWEST_SMS).min(busy_sms);
         let blocks = Blocks { total, taken: sms, out_of: busy_sms };
@@ -97,9 +97,9 @@ impl Estimator {
 }
 
 fn sample(prepared: &Prepared, survey: &Survey, blocks: Blocks) -> Result<Gpu, Failure> {
-    let (device, machine) = (prepared.device, prepared.machine(false)?);
+    let (device, machine) = (&prepared.device, prepared.machine(false)?);
     let share = f64::from(blocks.taken) / f64::from(blocks.out_of);
-    let mut timing = device.timing();
+    let mut timing = prepared.timing.clone();
     timing.launch.block_interval /= share;
     // Each partition keeps its own copy of what all SMs read.
     let l2_bytes = f64::from(device.l2_bytes) / if timing.l2.far_latency > 0 { 2.0 } else { 1.0 };

@@ -4,12 +4,14 @@ mod banks;
 mod cache;
 mod coalescer;
 mod dram;
+mod ideal;
 mod l1;
 mod l2;
 mod share;
 
 pub use banks::{BANKS, bank_passes, distinct_addresses, lane_passes, shared_passes};
 pub use coalescer::Coalescer;
+pub use ideal::coalesced;
 pub use l1::L1;
 pub use l2::L2;
 pub use share::{MemoryShare, SharedBuffer};

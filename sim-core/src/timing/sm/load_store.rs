@@ -7,7 +7,9 @@ use crate::execute::LaneAccess;
 use crate::isa::Space;
 use crate::report::{Banking, Level};
 use crate::timing::counters::Counters;
-use crate::timing::memory::{Coalescer, L1, L2, Line, Reply, bank_passes, distinct_addresses, shared_passes};
+use crate::timing::memory::{
+    Coalescer, L1, L2, Line, Reply, bank_passes, coalesced, distinct_addresses, shared_passes,
+};
 use crate::timing::plan::{Cost, Kind};
 use crate::timing::server::{Cycle, Server, Ticks, ticks};
 
@@ -85,6 +87,16 @@ impl LoadStore {
             }
             _ => {
                 self.coalescer.split(access, local_base);
+                let packs = timing.l1.ideal.coalesced
+                    && access.space == Space::Global
+                    && !matches!(kind, Kind::Atomic { .. });
+                let packed;
+                let mut access = access;
+                if packs && let Some(ideal) = coalesced(access, self.coalescer.sectors()) {
+                    packed = ideal;
+                    access = &packed;
+                    self.coalescer.split(access, local_base);
+                }
                 self.cached(kind, access, now, timing, l2, counters)
             }
         }
@@ -106,7 +118,10 @@ impl LoadStore {
         timing: &Timing,
         counters: &mut Counters,
     ) -> Passage {
-        let pieces = shared_passes(access, kind.banking());
+        let mut pieces = shared_passes(access, kind.banking());
+        if timing.l1.ideal.conflict_free && !matches!(kind, Kind::Atomic { .. }) {
+            pieces = pieces.min(access.bytes.div_ceil(4).into());
+        }
         match kind {
             Kind::Load { .. } => counters.shared_load_wavefronts += u64::from(pieces),
             Kind::Store => counters.shared_store_wavefronts += u64::from(pieces),
