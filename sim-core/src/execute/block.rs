@@ -1,12 +1,12 @@
 //! The state of one resident block.
 
 use super::decode::Decoded;
-use super::lanes::{ALL_LANES, Row, ZERO, blend};
+use super::lanes::{ALL_LANES, Line, ZERO, blend};
 use super::paths::Paths;
 use crate::isa::{LaneMask, Predicate, WARP_SIZE};
 
 #[derive(Clone, Debug)]
-pub(super) struct Predicates([LaneMask; Predicate::COUNT.next_power_of_two()]);
+pub struct Predicates([LaneMask; Predicate::COUNT.next_power_of_two()]);
 
 impl Predicates {
     #[inline(always)]
@@ -35,11 +35,12 @@ pub(super) struct Warp {
 #[derive(Clone, Debug)]
 pub struct Block {
     pub(super) warps: Vec<Warp>,
-    pub(super) registers: Vec<Row>,
+    pub(super) registers: Vec<Line>,
     pub(super) rows_per_warp: usize,
     pub(super) shared: Vec<u32>,
     /// For each warp, word 0 of every lane, then word 1 of every lane, and so on.
     pub(super) local: Vec<u32>,
+    local_words_per_warp: usize,
     pub(super) index: u64,
     pub(super) coordinates: [u32; 3],
     pub(super) live_warps: u32,
@@ -53,12 +54,14 @@ pub struct Block {
 impl Block {
     pub(super) fn new(warps: usize, rows_per_warp: usize, shared_bytes: u32, local_bytes: u32) -> Self {
         let warp = Warp { predicates: Predicates([ALL_LANES; _]), paths: Paths::FINISHED };
+        let local_words_per_warp = WARP_SIZE * local_bytes.div_ceil(4) as usize;
         Self {
             warps: vec![warp; warps],
-            registers: vec![ZERO; warps * rows_per_warp],
+            registers: vec![Line(ZERO); warps * rows_per_warp],
             rows_per_warp,
             shared: vec![0; shared_bytes.div_ceil(4) as usize],
-            local: vec![0; warps * WARP_SIZE * local_bytes.div_ceil(4) as usize],
+            local: vec![0; warps * local_words_per_warp],
+            local_words_per_warp,
             index: 0,
             coordinates: [0; 3],
             live_warps: 0,
@@ -93,17 +96,25 @@ impl Block {
         self.live_warps == 0
     }
 
+    pub(super) fn local_range(&self, warp: usize) -> std::ops::Range<usize> {
+        warp * self.local_words_per_warp..(warp + 1) * self.local_words_per_warp
+    }
+
     #[inline(always)]
-    pub(super) fn rows(&self, warp: usize) -> &[Row] {
+    pub(super) fn rows(&self, warp: usize) -> &[Line] {
         &self.registers[warp * self.rows_per_warp..]
     }
 
     #[inline(always)]
-    pub(super) fn write_result(&mut self, warp: usize, decoded: &Decoded, values: &[Row], lanes: LaneMask) {
+    pub(super) fn write_result(&mut self, warp: usize, decoded: &Decoded, values: &[Line], lanes: LaneMask) {
         let first = warp * self.rows_per_warp + decoded.result as usize;
-        let rows = &mut self.registers[first..first + usize::from(decoded.result_words)];
-        for (row, value) in rows.iter_mut().zip(values) {
-            blend(row, value, lanes);
-        }
+        write_rows(&mut self.registers[first..][..decoded.result_words.into()], values, lanes);
+    }
+}
+
+#[inline(never)]
+pub(super) fn write_rows(registers: &mut [Line], values: &[Line], lanes: LaneMask) {
+    for (register, value) in registers.iter_mut().zip(values) {
+        blend(&mut register.0, &value.0, lanes);
     }
 }

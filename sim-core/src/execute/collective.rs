@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::decode::{Decoded, Rows};
 use super::fault::{Fault, FaultKind};
-use super::lanes::{ALL_LANES, Row, ZERO, blend, each, fill, first, has, mask_where, union};
+use super::lanes::{ALL_LANES, Line, Row, ZERO, blend, each, first, has, mask_where, row, union};
 use super::machine::{Issue, Machine};
 use super::memory::combine;
 use crate::isa::{LaneMask, Op, Shuffle, Vote, WARP_SIZE};
@@ -18,11 +18,12 @@ struct Meeting {
 
 impl Machine {
     /// Runs the operation if all its members are here. Otherwise it parks the path, and gives false.
+    #[inline(never)]
     pub(super) fn collective(&mut self, block: &mut Block, issue: Issue) -> bool {
         let members = self.members(block, issue.warp, issue.pc);
-        let named = union(|lane| if has(issue.lanes, lane) { members[lane] } else { 0 });
-        let paths = &mut block.warps[issue.warp].paths;
-        if named & paths.live & !paths.active != 0 {
+        let absent = block.warps[issue.warp].paths.live & !block.lanes(issue.warp);
+        if absent != 0 && absent & union(|lane| if has(issue.lanes, lane) { members[lane] } else { 0 }) != 0 {
+            let paths = &mut block.warps[issue.warp].paths;
             paths.at_collective |= issue.lanes;
             paths.leave(issue.lanes, issue.pc);
             return false;
@@ -99,33 +100,37 @@ impl Machine {
     }
 }
 
-fn exchange(decoded: &Decoded, rows: Rows, meeting: &Meeting, out: &mut [Row; 4]) -> LaneMask {
+fn exchange(decoded: &Decoded, rows: Rows, meeting: &Meeting, out: &mut [Line; 4]) -> LaneMask {
     let [_, b, c, d] = decoded.sources.map(|slot| rows.row(slot));
     let [low, high] = &meeting.values;
     // An empty mask stands for whichever lanes are here.
     let members = |lane: usize| meeting.lanes & if d[lane] == 0 { ALL_LANES } else { d[lane] };
     match decoded.op {
-        Op::Shfl(Shuffle::Transpose) => fill(&mut out[0], |lane| {
-            let (row, pair) = (lane / 4, lane % 4);
-            let from_row = |source: usize| low[4 * source + row / 2] >> (row % 2 * 16) & 0xffff;
-            from_row(2 * pair) | from_row(2 * pair + 1) << 16
-        }),
+        Op::Shfl(Shuffle::Transpose) => {
+            out[0].0 = row(|lane| {
+                let (line, pair) = (lane / 4, lane % 4);
+                let from_line = |source: usize| low[4 * source + line / 2] >> (line % 2 * 16) & 0xffff;
+                from_line(2 * pair) | from_line(2 * pair + 1) << 16
+            })
+        }
         Op::Shfl(shuffle) => {
             let sources = shuffle_sources(shuffle, b, c);
             for (out, values) in out.iter_mut().zip(&meeting.values).take(decoded.result_words.into()) {
-                fill(out, |lane| values[sources[lane] as usize % WARP_SIZE]);
+                out.0 = row(|lane| values[sources[lane] as usize % WARP_SIZE]);
             }
         }
         Op::Vote(vote) => {
-            fill(&mut out[0], |lane| meeting.votes & members(lane));
+            out[0].0 = row(|lane| meeting.votes & members(lane));
             return match vote {
-                Vote::All => mask_where(|lane| out[0][lane] == members(lane)),
-                Vote::Any => mask_where(|lane| out[0][lane] != 0),
+                Vote::All => mask_where(|lane| out[0].0[lane] == members(lane)),
+                Vote::Any => mask_where(|lane| out[0].0[lane] != 0),
             };
         }
-        Op::Match => fill(&mut out[0], |lane| {
-            members(lane) & mask_where(|other| (low[other] == low[lane]) & (high[other] == high[lane]))
-        }),
+        Op::Match => {
+            out[0].0 = row(|lane| {
+                members(lane) & mask_where(|other| (low[other] == low[lane]) & (high[other] == high[lane]))
+            })
+        }
         Op::Redux { operation, signed } => {
             let element = if signed { Element::I32 } else { Element::U32 };
             let mut remaining = meeting.lanes;
@@ -134,7 +139,7 @@ fn exchange(decoded: &Decoded, rows: Rows, meeting: &Meeting, out: &mut [Row; 4]
                 let values = each(group).map(|lane| u64::from(low[lane]));
                 let total = values.reduce(|total, value| combine(operation, element, total, value, 0));
                 let alike = remaining & mask_where(|lane| members(lane) == group);
-                blend(&mut out[0], &[total.unwrap_or(0) as u32; WARP_SIZE], alike);
+                blend(&mut out[0].0, &[total.unwrap_or(0) as u32; WARP_SIZE], alike);
                 remaining &= !alike;
             }
         }
@@ -145,8 +150,7 @@ fn exchange(decoded: &Decoded, rows: Rows, meeting: &Meeting, out: &mut [Row; 4]
 
 /// The lane that each lane reads: its own, where the one asked for is outside its segment.
 fn shuffle_sources(shuffle: Shuffle, operand: &Row, width: &Row) -> Row {
-    let mut sources = ZERO;
-    fill(&mut sources, |lane| {
+    row(|lane| {
         let (own, operand, within) =
             (lane as i32, operand[lane] as i32 & 31, width[lane].wrapping_sub(1) as i32 & 31);
         let (lowest, highest) = (own & !within, own | within);
@@ -157,6 +161,5 @@ fn shuffle_sources(shuffle: Shuffle, operand: &Row, width: &Row) -> Row {
             Shuffle::Butterfly | Shuffle::Transpose => (own ^ operand, own ^ operand <= highest),
         };
         (if inside { source } else { own }) as u32
-    });
-    sources
+    })
 }

@@ -1,7 +1,8 @@
 //! Turns a program into a form in which every operand is a row, ready to be read.
 
-use super::lanes::{Row, ZERO, fill, join};
-use crate::isa::{Float, Instruction, Op, Operand, Predicate, Program, Register, Value, WARP_SIZE};
+use super::arithmetic::{Operation, operation};
+use super::lanes::{Line, Row, ZERO, join, row};
+use crate::isa::{Instruction, Op, Operand, Predicate, Program, Register, Value, WARP_SIZE};
 use crate::launch::Element;
 use std::collections::BTreeMap;
 
@@ -15,6 +16,11 @@ impl Slot {
     const SCRATCH_ROWS: u32 = 8;
     pub const ZERO: Self = Self(Self::FIXED | Self::SCRATCH_ROWS);
 
+    /// Whether it is the same in every lane, as an immediate or a constant is.
+    pub fn is_constant(self) -> bool {
+        self.0 >= Self::ZERO.0
+    }
+
     fn scratch(source: usize) -> Self {
         Self(Self::FIXED | (2 * source as u32))
     }
@@ -22,11 +28,11 @@ impl Slot {
 
 /// The rows that one warp's instructions can read.
 #[derive(Clone, Copy)]
-pub struct Rows<'a>([&'a [Row]; 2]);
+pub struct Rows<'a>([&'a [Line]; 2]);
 
 impl<'a> Rows<'a> {
     #[inline(always)]
-    pub fn new(registers: &'a [Row], fixed: &'a [Row]) -> Self {
+    pub fn new(registers: &'a [Line], fixed: &'a [Line]) -> Self {
         Self([registers, fixed])
     }
 
@@ -37,14 +43,7 @@ impl<'a> Rows<'a> {
 
     #[inline(always)]
     pub fn word(&self, slot: Slot, word: usize) -> &'a Row {
-        &self.0[(slot.0 >> 31) as usize][(slot.0 & !Slot::FIXED) as usize + word]
-    }
-
-    /// Reads a lane of a 64-bit operand.
-    #[inline(always)]
-    pub fn wide(&self, slot: Slot) -> impl Fn(usize) -> u64 + use<'a> {
-        let (low, high) = (self.row(slot), self.word(slot, 1));
-        move |lane| join(low[lane], high[lane])
+        &self.0[(slot.0 >> 31) as usize][(slot.0 & !Slot::FIXED) as usize + word].0
     }
 }
 
@@ -59,15 +58,10 @@ struct Modifier {
 
 impl Modifier {
     fn of(op: Op, operand: &Operand) -> Option<Self> {
-        let element = |format| match format {
-            Float::F32 => Element::F32,
-            Float::F64 => Element::F64,
-            Float::F16x2 | Float::Bf16x2 => Element::F16,
-        };
         let element = match op {
             _ if !operand.negate && !operand.absolute => return None,
-            Op::Add(format) | Op::Mul(format) | Op::Fma(format) => element(format),
-            Op::MinMax { format, .. } | Op::Setp { format, .. } => element(format),
+            Op::Add(format) | Op::Mul(format) | Op::Fma(format) => format.element(),
+            Op::MinMax { format, .. } | Op::Setp { format, .. } => format.element(),
             Op::Convert { from, .. } => from,
             Op::Call { double: true, .. } => Element::F64,
             Op::Mufu(_) | Op::Call { .. } => Element::F32,
@@ -103,19 +97,21 @@ pub struct Modified {
 
 impl Modified {
     #[inline]
-    pub fn prepare(&self, registers: &[Row], fixed: &mut [Row]) {
+    pub fn prepare(&self, registers: &[Line], fixed: &mut [Line]) {
         let (modifier, scratch) = (self.modifier, 2 * self.source);
         if modifier.sign_word == 1 {
             fixed[scratch] = registers[self.register];
         }
-        let signed = &registers[self.register + modifier.sign_word];
-        fill(&mut fixed[scratch + modifier.sign_word], |lane| modifier.apply(signed[lane]));
+        let signed = &registers[self.register + modifier.sign_word].0;
+        fixed[scratch + modifier.sign_word].0 = row(|lane| modifier.apply(signed[lane]));
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Decoded {
     pub op: Op,
+    /// For what only reads and writes registers.
+    pub operation: Option<Operation>,
     pub guard: Predicate,
     pub predicate_source: Predicate,
     pub predicate_result: Predicate,
@@ -138,7 +134,7 @@ impl Decoded {
 pub struct Code {
     pub instructions: Vec<Decoded>,
     /// Scratch rows, then immediates and constants spread over the lanes.
-    pub fixed: Vec<Row>,
+    pub fixed: Vec<Line>,
     pub rows_per_warp: usize,
 }
 
@@ -153,7 +149,7 @@ pub fn decode(program: &Program, constant_bank: &[u32]) -> Code {
         constant_bank,
         uniform_base: rows_in(false),
         // Zero is as wide as the widest operand.
-        fixed: vec![ZERO; Slot::SCRATCH_ROWS as usize + 4],
+        fixed: vec![Line(ZERO); Slot::SCRATCH_ROWS as usize + 4],
         slots: BTreeMap::from([(0, Slot::ZERO)]),
     };
     let instructions = program.instructions.iter().map(|it| decoder.instruction(it)).collect();
@@ -167,7 +163,7 @@ pub fn decode(program: &Program, constant_bank: &[u32]) -> Code {
 struct Decoder<'a> {
     constant_bank: &'a [u32],
     uniform_base: u32,
-    fixed: Vec<Row>,
+    fixed: Vec<Line>,
     slots: BTreeMap<u64, Slot>,
 }
 
@@ -197,6 +193,7 @@ impl Decoder<'_> {
         let negated = instruction.sources.iter().filter(|operand| operand.negate).count() as u8;
         Decoded {
             op,
+            operation: operation(op),
             guard: instruction.guard,
             predicate_source: instruction.predicate_source,
             predicate_result: instruction.predicate_result,
@@ -218,7 +215,7 @@ impl Decoder<'_> {
             words[modifier.sign_word] = modifier.apply(words[modifier.sign_word]);
         }
         *self.slots.entry(join(words[0], words[1])).or_insert_with(|| {
-            self.fixed.extend(words.map(|word| [word; WARP_SIZE]));
+            self.fixed.extend(words.map(|word| Line([word; WARP_SIZE])));
             Slot(Slot::FIXED | (self.fixed.len() as u32 - 2))
         })
     }

@@ -5,6 +5,11 @@ use crate::isa::{LaneMask, WARP_SIZE};
 /// One 32-bit register of a warp.
 pub type Row = [u32; WARP_SIZE];
 
+/// A row that takes two cache lines, not three.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub struct Line(pub Row);
+
 pub const ALL_LANES: LaneMask = !0;
 pub const ZERO: Row = [0; WARP_SIZE];
 
@@ -20,19 +25,34 @@ const LANE_BIT: Row = {
 };
 
 #[inline(always)]
-pub fn fill(out: &mut Row, mut value: impl FnMut(usize) -> u32) {
-    for (lane, word) in out.iter_mut().enumerate() {
+pub fn row(value: impl Fn(usize) -> u32) -> Row {
+    let mut row = ZERO;
+    for (lane, word) in row.iter_mut().enumerate() {
         *word = value(lane);
     }
+    row
 }
 
+/// The low words and the high words.
 #[inline(always)]
-pub fn fill_wide(out: &mut [Row; 4], mut value: impl FnMut(usize) -> u64) {
-    let [low, high, ..] = out;
+pub fn wide_rows(value: impl Fn(usize) -> u64) -> [Row; 2] {
+    let (mut low, mut high) = (ZERO, ZERO);
     for lane in 0..WARP_SIZE {
         let wide = value(lane);
         (low[lane], high[lane]) = (wide as u32, (wide >> 32) as u32);
     }
+    [low, high]
+}
+
+#[inline(always)]
+pub fn is_uniform(row: &Row) -> bool {
+    differences(row, row[0]) == 0
+}
+
+/// The bits in which any lane differs from a value.
+#[inline(never)]
+pub fn differences(row: &Row, from: u32) -> u32 {
+    union(|lane| row[lane] ^ from)
 }
 
 #[inline(always)]

@@ -1,12 +1,12 @@
 //! One launch, and the step that runs one instruction of one warp.
 
-use super::arithmetic;
+use super::arithmetic::Alu;
 use super::bind::bind;
-use super::block::Block;
+use super::block::{Block, Warp, write_rows};
 use super::check::{Checker, Finding};
-use super::decode::{Decoded, Rows, decode};
+use super::decode::{Decoded, decode};
 use super::fault::{Fault, FaultKind, LaunchError, Place, Shape, coordinates};
-use super::lanes::{ALL_LANES, Row, ZERO, each, fill, first};
+use super::lanes::{ALL_LANES, Line, Row, ZERO, each, first, row};
 use super::memory::{GlobalMemory, LaneAccess};
 use crate::isa::{LaneMask, Op, Program, Special, WARP_SIZE};
 use crate::launch::Launch;
@@ -50,9 +50,9 @@ pub struct Machine {
     pub(super) shared_bytes: u32,
     /// For each warp of a block, `threadIdx` along each axis.
     thread_indices: Arc<[[Row; 3]]>,
-    pub(super) fixed: Vec<Row>,
+    pub(super) fixed: Vec<Line>,
     /// An instruction's result, before it is written to the lanes that ran it.
-    pub(super) out: [Row; 4],
+    pub(super) out: [Line; 4],
     pub(super) constant_bank: Vec<u32>,
     pub(super) memory: GlobalMemory,
     pub(super) access: LaneAccess,
@@ -78,7 +78,7 @@ impl Machine {
             shared_bytes: program.static_shared_bytes.saturating_add(launch.dynamic_shared_bytes),
             thread_indices: warps.map(|warp| [0, 1, 2].map(|axis| indices(warp, axis))).collect(),
             fixed: code.fixed,
-            out: [ZERO; 4],
+            out: [Line(ZERO); 4],
             checker: check.then(|| Box::new(Checker::new(&program, launch, &memory))),
             findings: Vec::new(),
             skips_bad_accesses: check,
@@ -125,16 +125,41 @@ impl Machine {
     }
 
     /// Runs the next instruction of a warp that [can run](Block::can_run).
+    #[inline]
     pub fn step(&mut self, block: &mut Block, warp: usize, cycle: u32) -> Result<Step, Box<Fault>> {
-        let state = &block.warps[warp];
-        let pc = state.paths.pc;
+        let Warp { paths, predicates } = &mut block.warps[warp];
+        let pc = paths.pc;
         let decoded = &self.code[pc as usize];
-        let lanes = state.paths.active & state.predicates.read(decoded.guard);
-        let issue = Issue { warp, pc, lanes, cycle };
+        let lanes = paths.active & predicates.read(decoded.guard);
+        let Some(operation) = decoded.operation else {
+            return self.step_with_effect(block, Issue { warp, pc, lanes, cycle });
+        };
+        if lanes != 0 {
+            let registers = &mut block.registers[warp * block.rows_per_warp..];
+            for operand in &decoded.modified {
+                operand.prepare(registers, &mut self.fixed);
+            }
+            let words = usize::from(decoded.result_words);
+            let direct_words = if lanes == ALL_LANES { words } else { 0 };
+            let (fixed, out) = (&self.fixed, &mut self.out);
+            operation(&mut Alu { decoded, registers, fixed, predicates, lanes, direct_words, out });
+            if direct_words != words {
+                write_rows(&mut registers[decoded.result as usize..][..words], &self.out, lanes);
+            }
+        }
+        Ok(Step::moving(lanes, paths.advance(pc + 1)))
+    }
+
+    /// An instruction that reaches beyond its own lanes' registers.
+    #[inline(never)]
+    fn step_with_effect(&mut self, block: &mut Block, issue: Issue) -> Result<Step, Box<Fault>> {
+        let Issue { warp, pc, lanes, cycle } = issue;
+        let decoded = &self.code[pc as usize];
         match decoded.op {
-            Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } => self.access_memory(block, issue)?,
+            Op::Load { access, .. } | Op::Store { access } | Op::Atomic { access, .. } => {
+                self.access_memory(block, issue, access)?;
+            }
             _ if lanes == 0 => {}
-            Op::Nop | Op::Bssy { .. } | Op::Bsync => {}
             Op::Fence { device_wide } => {
                 if let Some(checker) = &mut self.checker {
                     checker.fence(block, issue, device_wide);
@@ -154,11 +179,11 @@ impl Machine {
             }
             Op::S2r(special) => {
                 match special {
-                    Special::ThreadIdx(axis) => self.out[0] = self.thread_indices[warp][usize::from(axis)],
-                    Special::BlockIdx(axis) => self.out[0].fill(block.coordinates[usize::from(axis)]),
-                    Special::Lane => fill(&mut self.out[0], |lane| lane as u32),
-                    Special::ClusterRank => self.out[0] = ZERO,
-                    Special::Clock => (self.out[0], self.out[1]) = ([cycle; WARP_SIZE], ZERO),
+                    Special::ThreadIdx(axis) => self.out[0].0 = self.thread_indices[warp][usize::from(axis)],
+                    Special::BlockIdx(axis) => self.out[0].0.fill(block.coordinates[usize::from(axis)]),
+                    Special::Lane => self.out[0].0 = row(|lane| lane as u32),
+                    Special::ClusterRank => self.out[0].0 = ZERO,
+                    Special::Clock => (self.out[0].0, self.out[1].0) = ([cycle; WARP_SIZE], ZERO),
                 }
                 block.write_result(warp, decoded, &self.out, lanes);
             }
@@ -169,16 +194,7 @@ impl Machine {
                 let message = format!("{} stopped the kernel: {text}", self.shape.name(&place));
                 return Err(Box::new(Fault { kind: FaultKind::Trap, place, message, overrun: None }));
             }
-            _ => {
-                let registers = block.rows(warp);
-                for operand in &decoded.modified {
-                    operand.prepare(registers, &mut self.fixed);
-                }
-                let rows = Rows::new(registers, &self.fixed);
-                let verdict = arithmetic::compute(decoded, rows, &state.predicates, lanes, &mut self.out);
-                block.warps[warp].predicates.write(decoded.predicate_result, verdict, lanes);
-                block.write_result(warp, decoded, &self.out, lanes);
-            }
+            _ => unreachable!("every other operation is arithmetic"),
         }
         Ok(Step::moving(lanes, block.warps[warp].paths.advance(pc + 1)))
     }
@@ -188,6 +204,7 @@ impl Machine {
         self.shape.place(span, issue.cycle, block.index, (issue.warp * WARP_SIZE + lane) as u32)
     }
 
+    #[inline(never)]
     fn exit(&mut self, block: &mut Block, issue: Issue) -> Result<Step, Box<Fault>> {
         let paths = &mut block.warps[issue.warp].paths;
         paths.live &= !issue.lanes;
@@ -195,6 +212,7 @@ impl Machine {
         self.reschedule(block, issue)
     }
 
+    #[inline(never)]
     fn barrier(&mut self, block: &mut Block, issue: Issue) -> Result<Step, Box<Fault>> {
         let (decoded, warp) = (&self.code[issue.pc as usize], &mut block.warps[issue.warp]);
         warp.paths.at_barrier |= issue.lanes;
@@ -260,7 +278,7 @@ impl Machine {
                 block.write_result(
                     warp,
                     &self.code[parked[lane] as usize - 1],
-                    &[[count; WARP_SIZE]],
+                    &[Line([count; WARP_SIZE])],
                     1 << lane,
                 );
             }

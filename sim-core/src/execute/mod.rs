@@ -19,7 +19,7 @@ pub use check::{Finding, FindingKind, MAX_FINDINGS, MAX_GLOBAL_SHADOW_BYTES, MAX
 pub use fault::{Fault, FaultKind, LaunchError, Overrun, Place};
 pub use loop_skipper::LoopSkipper;
 pub use machine::{Flow, Machine, Step};
-pub use memory::{DeviceBuffer, GlobalMemory, LaneAccess};
+pub use memory::{DeviceBuffer, GlobalMemory, LaneAccess, Pattern};
 
 use crate::isa::Program;
 use crate::launch::Launch;

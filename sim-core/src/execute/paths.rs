@@ -58,9 +58,12 @@ impl Paths {
     #[inline(always)]
     pub fn advance(&mut self, pc: u32) -> bool {
         self.pc = pc;
-        if pc < self.rival {
-            return true;
-        }
+        pc < self.rival || self.reconsider()
+    }
+
+    #[inline(never)]
+    fn reconsider(&mut self) -> bool {
+        let pc = self.pc;
         self.park(self.active, pc);
         self.choose();
         self.pc == pc

@@ -11,6 +11,8 @@ use crate::isa::Space;
 const MAX_FIELD: usize = 1024;
 
 impl Machine {
+    #[cold]
+    #[inline(never)]
     pub(super) fn printf(&mut self, block: &Block, issue: Issue, format: u32) {
         let arguments =
             Rows::new(block.rows(issue.warp), &self.fixed).row(self.code[issue.pc as usize].sources[0]);

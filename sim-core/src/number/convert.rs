@@ -59,17 +59,6 @@ pub fn from_f64(value: f64, element: Element) -> u64 {
     }
 }
 
-/// The FP16 value in the low half of `bits`. It has no branches, so loops over it vectorise.
-#[inline]
-pub fn half_to_f32(bits: u32) -> f32 {
-    const TWO_TO_MINUS_24: f32 = 1.0 / (1 << 24) as f32;
-    let magnitude = bits & 0x7fff;
-    let rebias = if magnitude >= 0x7c00 { 255 - 31 } else { 127 - 15 };
-    let normal = (magnitude << 13) + (rebias << 23);
-    let subnormal = (magnitude as i32 as f32 * TWO_TO_MINUS_24).to_bits();
-    f32::from_bits(if magnitude < 0x400 { subnormal } else { normal } | (bits & 0x8000) << 16)
-}
-
 fn whole(value: f64, rounding: Rounding) -> f64 {
     match rounding {
         Rounding::Nearest => libm::rint(value),

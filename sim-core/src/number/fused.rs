@@ -6,7 +6,7 @@ use super::canonical_f32;
 use std::array::from_fn;
 
 /// `a * b + c` on the bits of FP32 lanes, rounded once.
-#[inline]
+#[inline(never)]
 pub fn fma_lanes<const N: usize>(a: &[u32; N], b: &[u32; N], c: &[u32; N], out: &mut [u32; N]) {
     /// The bits of an FP64 mantissa that FP32 drops.
     const DROPPED: u32 = (1 << 29) - 1;

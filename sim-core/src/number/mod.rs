@@ -4,13 +4,15 @@ mod approximate;
 mod convert;
 mod format;
 mod fused;
+mod half;
 #[cfg(test)]
 mod tests;
 
 pub use approximate::approximate;
-pub use convert::{convert, from_f64, half_to_f32, to_f64};
+pub use convert::{convert, from_f64, to_f64};
 pub use format::{Format, Specials};
 pub use fused::{fma_lanes, fma_to_odd};
+pub use half::Half;
 
 /// The bits of an FP32 result. Processors disagree on a NaN's sign and payload, so all become NVIDIA's.
 #[inline]

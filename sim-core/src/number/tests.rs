@@ -31,7 +31,10 @@ fn every_narrow_number_survives_and_ties_go_to_even() {
 #[test]
 fn the_quick_half_decoder_agrees_with_the_general_one() {
     for bits in 0..=0xffff {
-        assert_eq!(canonical_f32(half_to_f32(bits)), canonical_f32(Format::F16.decode(bits.into()) as f32));
+        assert_eq!(
+            canonical_f32(Half::Ieee.widen(&[bits])[0]),
+            canonical_f32(Format::F16.decode(bits.into()) as f32)
+        );
     }
 }
 

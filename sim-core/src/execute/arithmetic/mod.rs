@@ -1,92 +1,164 @@
 //! The operations that only read registers and write registers.
 
+mod convert;
 mod float;
 mod integer;
 mod tensor;
 
 use super::block::Predicates;
 use super::decode::{Decoded, Rows};
-use super::lanes::{Row, fill, has};
-use crate::isa::{Combine, LaneMask, Op};
+use super::lanes::{Line, Row, each, join, wide_rows};
+use crate::isa::{Combine, Float, LaneMask, Op, Predicate, WARP_SIZE};
 
-/// Leaves the result in `out` and gives the predicate result. Only `lanes` need be right.
-#[inline(always)]
-pub fn compute(
-    decoded: &Decoded,
-    rows: Rows,
-    predicates: &Predicates,
-    lanes: LaneMask,
-    out: &mut [Row; 4],
-) -> LaneMask {
-    let [a, b, c, _] = decoded.sources;
-    let p = predicates.read(decoded.predicate_source);
-    let carry = |carry_in: bool| if carry_in { p } else { 0 };
-    let combined = |combine: Combine, verdict: LaneMask| match combine {
-        Combine::And => verdict & p,
-        Combine::Or => verdict | p,
-    };
-    let wants_predicate = decoded.predicate_result.index != crate::isa::Predicate::TRUE.index;
-    let words = usize::from(decoded.result_words);
-    let row = |slot| rows.row(slot);
-    let low = &mut out[0];
-    match decoded.op {
-        Op::Mov => {
-            for (word, out) in out.iter_mut().enumerate().take(words) {
-                *out = *rows.word(a, word);
-            }
-        }
-        Op::Sel => {
-            for (word, out) in out.iter_mut().enumerate().take(words) {
-                let (a, b) = (rows.word(a, word), rows.word(b, word));
-                fill(out, |lane| b[lane] ^ ((a[lane] ^ b[lane]) & u32::from(has(p, lane)).wrapping_neg()));
-            }
-        }
-        Op::Iadd3 { carry_in } => {
-            let terms = [row(a), row(b), row(c)];
-            return integer::add(terms, decoded.carry.into(), carry(carry_in), wants_predicate, low);
-        }
-        Op::Imad { carry_in } => integer::multiply_add(row(a), row(b), row(c), carry(carry_in), low),
-        Op::ImadWide { signed } => {
-            integer::multiply_wide(row(a), row(b), [row(c), rows.word(c, 1)], signed, out)
-        }
-        Op::ImadHigh { signed } => {
-            integer::multiply_wide(row(a), row(b), [row(c), rows.word(c, 1)], signed, out);
-            out[0] = out[1];
-        }
-        Op::Lea { shift } => return integer::shift_add(row(a), row(b), shift.into(), wants_predicate, low),
-        Op::LeaHigh { shift, carry_in } => {
-            integer::shift_add_high(row(a), row(b), row(c), shift.into(), carry(carry_in), low);
-        }
-        Op::Lop3 { table } => return integer::logic(table, row(a), row(b), row(c), wants_predicate, low),
-        Op::Plop3 { table, others } => {
-            return integer::bitwise(table)(p, predicates.read(others[0]), predicates.read(others[1]));
-        }
-        Op::Shf { left, high, signed, wide } => {
-            integer::Shift { left, high, signed, wide }.apply(row(a), row(b), row(c), low);
-        }
-        Op::Isetp { compare, signed, combine } => {
-            return combined(combine, integer::compare(compare, signed, row(a), row(b)));
-        }
-        Op::IsetpHigh { compare, signed } => {
-            return integer::compare_high(compare, signed, row(a), row(b), p);
-        }
-        Op::Imnmx { max, signed } => integer::min_max(max, signed, row(a), row(b), low),
-        Op::Iabs | Op::Popc | Op::Flo | Op::Brev | Op::Prmt | Op::Idp4a { .. } => {
-            integer::bits(decoded.op, row(a), row(b), row(c), low);
-        }
-        Op::Add(format) => float::add(format, rows, [a, b], lanes, out),
-        Op::Mul(format) => float::multiply(format, rows, [a, b], lanes, out),
-        Op::Fma(format) => float::fused(format, rows, [a, b, c], lanes, out),
-        Op::MinMax { format, max } => float::min_max(format, max, rows, [a, b], lanes, out),
-        Op::Setp { format, compare, unordered, combine } => {
-            return combined(combine, float::compare(format, compare, unordered, rows, [a, b]));
-        }
-        Op::Fchk => return float::needs_slow_division(row(a), row(b)),
-        Op::Mufu(function) => float::approximate(function, row(a), low),
-        Op::Convert { from, to, rounding } => float::convert(from, to, rounding, rows, a, lanes, out),
-        Op::Call { routine, double } => float::call(routine, double, rows, [a, b], lanes, out),
-        Op::Hmma { input, accumulator } => tensor::multiply_add(input, accumulator, rows, [a, b, c], out),
-        _ => unreachable!("the machine runs memory, control and collective operations itself"),
+/// One instruction's view of its warp.
+pub struct Alu<'a> {
+    pub decoded: &'a Decoded,
+    pub registers: &'a mut [Line],
+    pub fixed: &'a [Line],
+    pub predicates: &'a mut Predicates,
+    pub lanes: LaneMask,
+    /// The words of the result that go straight to their registers, as they may when every lane runs.
+    pub direct_words: usize,
+    /// The other words.
+    pub out: &'a mut [Line; 4],
+}
+
+impl Alu<'_> {
+    #[inline(always)]
+    fn word(&self, source: usize, word: usize) -> &Row {
+        Rows::new(self.registers, self.fixed).word(self.decoded.sources[source], word)
     }
-    0
+
+    #[inline(always)]
+    fn source(&self, source: usize) -> &Row {
+        self.word(source, 0)
+    }
+
+    /// Reads a lane of a 64-bit source.
+    #[inline(always)]
+    fn wide(&self, source: usize) -> impl Fn(usize) -> u64 {
+        let (low, high) = (self.source(source), self.word(source, 1));
+        move |lane| join(low[lane], high[lane])
+    }
+
+    #[inline(always)]
+    fn p(&self) -> LaneMask {
+        self.predicates.read(self.decoded.predicate_source)
+    }
+
+    /// A source may be the result's own register, so every word is computed before any is put.
+    #[inline(always)]
+    fn put_word(&mut self, word: usize, value: Row) {
+        let direct = word < self.direct_words;
+        *(if direct {
+            &mut self.registers[self.decoded.result as usize + word].0
+        } else {
+            &mut self.out[word].0
+        }) = value;
+    }
+
+    #[inline(always)]
+    fn put(&mut self, value: Row) {
+        self.put_word(0, value);
+    }
+
+    #[inline(always)]
+    fn put_wide(&mut self, [low, high]: [Row; 2]) {
+        self.put_word(0, low);
+        self.put_word(1, high);
+    }
+
+    /// For what is too slow to compute in lanes that are switched off.
+    #[inline(always)]
+    fn lane_by_lane(&self, value: impl Fn(usize) -> u64) -> [Row; 2] {
+        let mut values = [0; WARP_SIZE];
+        each(self.lanes).for_each(|lane| values[lane] = value(lane));
+        wide_rows(|lane| values[lane])
+    }
+
+    #[inline(always)]
+    fn wants_verdict(&self) -> bool {
+        self.decoded.predicate_result.index != Predicate::TRUE.index
+    }
+
+    #[inline(always)]
+    fn put_verdict(&mut self, verdict: LaneMask) {
+        self.predicates.write(self.decoded.predicate_result, verdict, self.lanes);
+    }
+
+    #[inline(always)]
+    fn put_combined(&mut self, combine: Combine, verdict: LaneMask) {
+        self.put_verdict(if combine == Combine::And { verdict & self.p() } else { verdict | self.p() });
+    }
+}
+
+pub type Operation = fn(&mut Alu);
+
+/// Chosen once for each instruction, so that running it takes one indirect call and no further choices.
+pub fn operation(op: Op) -> Option<Operation> {
+    // The function for an operation with fields, which it reads from the instruction again.
+    macro_rules! with {
+        ($alu:ident, $pattern:pat => $body:expr) => {
+            |$alu| {
+                if let $pattern = $alu.decoded.op {
+                    $body
+                }
+            }
+        };
+    }
+    Some(match op {
+        Op::Nop | Op::Bssy { .. } | Op::Bsync => |_| {},
+        Op::Mov => integer::copy,
+        Op::Sel => integer::select,
+        Op::Iadd3 { carry_in: false } => integer::add::<false>,
+        Op::Iadd3 { carry_in: true } => integer::add::<true>,
+        Op::Imad { carry_in: false } => integer::multiply_add::<false>,
+        Op::Imad { carry_in: true } => integer::multiply_add::<true>,
+        Op::ImadWide { .. } | Op::ImadHigh { .. } => integer::multiply_wide,
+        Op::Lea { .. } => with!(alu, Op::Lea { shift } => integer::shift_add(alu, shift.into())),
+        Op::LeaHigh { .. } => {
+            with!(alu, Op::LeaHigh { shift, carry_in } => integer::shift_add_high(alu, shift.into(), carry_in))
+        }
+        Op::Lop3 { table } => integer::logic(table),
+        Op::Plop3 { .. } => {
+            with!(alu, Op::Plop3 { table, others } => integer::predicate_logic(alu, table, others))
+        }
+        Op::Shf { .. } => with!(alu, Op::Shf { left, high, signed, wide } => {
+            integer::Shift { left, high, signed, wide }.apply(alu)
+        }),
+        Op::Isetp { .. } => with!(alu, Op::Isetp { compare, signed, combine } => {
+            alu.put_combined(combine, integer::compare(alu, compare, signed))
+        }),
+        Op::IsetpHigh { .. } => {
+            with!(alu, Op::IsetpHigh { compare, signed } => integer::compare_high(alu, compare, signed))
+        }
+        Op::Imnmx { .. } => with!(alu, Op::Imnmx { max, signed } => integer::min_max(alu, max, signed)),
+        Op::Iabs | Op::Popc | Op::Flo | Op::Brev | Op::Prmt | Op::Idp4a { .. } => integer::bits,
+
+        Op::Add(Float::F32) => |alu| float::single(alu, |a, b| a + b),
+        Op::Mul(Float::F32) => |alu| float::single(alu, |a, b| a * b),
+        Op::Fma(Float::F32) => float::fused_single,
+        Op::MinMax { format: Float::F32, max: false } => |alu| float::single(alu, float::extreme::<false>),
+        Op::MinMax { format: Float::F32, max: true } => |alu| float::single(alu, float::extreme::<true>),
+        Op::Add(Float::F64) => |alu| float::double(alu, |a, b| a + b),
+        Op::Mul(Float::F64) => |alu| float::double(alu, |a, b| a * b),
+        Op::Fma(Float::F64) => float::fused_double,
+        Op::MinMax { format: Float::F64, .. } => {
+            with!(alu, Op::MinMax { max, .. } => float::extreme_double(alu, max))
+        }
+        Op::Add(_) | Op::Mul(_) | Op::Fma(_) | Op::MinMax { .. } => float::packed,
+        Op::Setp { .. } => with!(alu, Op::Setp { format, compare, unordered, combine } => {
+            alu.put_combined(combine, float::compare(alu, format, compare, unordered))
+        }),
+        Op::Fchk => float::needs_slow_division,
+        Op::Mufu(function) => float::approximation(function),
+        Op::Call { .. } => with!(alu, Op::Call { routine, double } => float::call(alu, routine, double)),
+        Op::Convert { .. } => {
+            with!(alu, Op::Convert { from, to, rounding } => convert::convert(alu, from, to, rounding))
+        }
+        Op::Hmma { .. } => {
+            with!(alu, Op::Hmma { input, accumulator } => tensor::multiply_add(alu, input, accumulator))
+        }
+        _ => return None,
+    })
 }

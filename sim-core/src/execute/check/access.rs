@@ -15,14 +15,9 @@ use crate::launch::Fill;
 impl Machine {
     /// Comes before the access itself, so that a store can be compared with what it replaces.
     #[inline(never)]
-    pub(in crate::execute) fn check_access(
-        &mut self,
-        block: &Block,
-        issue: Issue,
-        region: Region,
-        address: &Row,
-    ) {
+    pub(in crate::execute) fn check_access(&mut self, block: &Block, issue: Issue, region: Region) {
         let Some(mut checker) = self.checker.take() else { return };
+        let address = &self.access.low.clone();
         checker.assumed.note_read(issue.pc, region, &self.memory);
         let suspicions = match region.space {
             Space::Local => self.visit_local(&mut checker, block, issue, address),

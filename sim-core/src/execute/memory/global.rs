@@ -29,7 +29,6 @@ pub struct DeviceBuffer {
     pub address: u64,
     pub(in crate::execute) contents: Contents,
     tables: Vec<Option<Rc<Table>>>,
-    stored_pages: u64,
 }
 
 impl DeviceBuffer {
@@ -37,15 +36,7 @@ impl DeviceBuffer {
         let (element, len) = (contents.element, contents.len);
         let tables =
             (len * u64::from(element.bytes())).div_ceil(u64::from(PAGE_BYTES) * PAGES_PER_TABLE as u64);
-        Self {
-            name: name.into(),
-            element,
-            len,
-            address,
-            contents,
-            tables: vec![None; tables as usize],
-            stored_pages: 0,
-        }
+        Self { name: name.into(), element, len, address, contents, tables: vec![None; tables as usize] }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -114,18 +105,9 @@ impl DeviceBuffer {
         self.tables[page / PAGES_PER_TABLE].as_ref()?[page % PAGES_PER_TABLE].as_deref()
     }
 
-    #[inline(always)]
-    pub(super) fn page(&mut self, page: usize) -> &Page {
-        if self.stored(page).is_none() {
-            self.page_mut(page);
-        }
-        self.stored(page).expect("the page was just stored")
-    }
-
-    pub(super) fn page_mut(&mut self, page: usize) -> &mut Page {
+    fn page_mut(&mut self, page: usize) -> &mut Page {
         let table = self.tables[page / PAGES_PER_TABLE].get_or_insert_with(|| Rc::new([const { None }; _]));
         let stored = Rc::make_mut(table)[page % PAGES_PER_TABLE].get_or_insert_with(|| {
-            self.stored_pages += 1;
             let mut words = Rc::new([0; PAGE_WORDS]);
             self.contents.write(page as u64 * u64::from(PAGE_BYTES), &mut Rc::make_mut(&mut words)[..]);
             words
@@ -160,6 +142,7 @@ fn widen(element: Element, words: &Page, values: &mut [f64]) {
 pub struct GlobalMemory {
     /// The `__device__` variables as one buffer of bytes, then the arguments' buffers.
     pub(in crate::execute) buffers: Vec<DeviceBuffer>,
+    stored_pages: u64,
 }
 
 impl GlobalMemory {
@@ -171,7 +154,7 @@ impl GlobalMemory {
         for variable in globals {
             data.write(variable.offset.into(), &variable.initial);
         }
-        Self { buffers: vec![data] }
+        Self { buffers: vec![data], stored_pages: 0 }
     }
 
     pub(in crate::execute) fn allocate(&mut self, name: &str, contents: Contents) -> Result<(), LaunchError> {
@@ -202,8 +185,22 @@ impl GlobalMemory {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn page(&mut self, buffer: usize, page: usize) -> &[u32] {
+        if self.buffers[buffer].stored(page).is_none() {
+            self.page_mut(buffer, page);
+        }
+        self.buffers[buffer].stored(page).map_or(&[], |words| words)
+    }
+
+    pub(super) fn page_mut(&mut self, buffer: usize, page: usize) -> &mut [u32] {
+        let buffer = &mut self.buffers[buffer];
+        self.stored_pages += u64::from(buffer.stored(page).is_none());
+        buffer.page_mut(page)
+    }
+
+    #[inline(always)]
     pub(super) fn is_over_limit(&self) -> bool {
-        self.buffers.iter().map(|buffer| buffer.stored_pages).sum::<u64>()
-            > MAX_TOUCHED_BYTES / u64::from(PAGE_BYTES)
+        self.stored_pages > MAX_TOUCHED_BYTES / u64::from(PAGE_BYTES)
     }
 }

@@ -1,6 +1,7 @@
 //! Moves words between lanes and a stretch of memory whose bounds have been checked.
 
-use crate::execute::lanes::{ALL_LANES, Row, each, fill, join, union};
+use super::Pattern;
+use crate::execute::lanes::{ALL_LANES, Line, Row, each, join};
 use crate::isa::{Atomic, LaneMask, WARP_SIZE};
 use crate::launch::Element;
 use crate::number::{canonical_f32, from_f64, to_f64};
@@ -10,42 +11,36 @@ use crate::number::{canonical_f32, from_f64, to_f64};
 pub struct Layout<'a> {
     pub lanes: LaneMask,
     pub bytes: u32,
-    /// The index of each lane's first word.
-    pub index: &'a Row,
-    /// From one word of a lane to its next.
-    pub stride: usize,
-    /// Each lane's byte address, which places a narrow value in its word.
+    pub pattern: Pattern,
+    /// In bytes. Only the bits of `within` count.
     pub address: &'a Row,
+    pub within: u32,
 }
 
 impl Layout<'_> {
-    pub fn only(self, lanes: LaneMask) -> Self {
-        Self { lanes, ..self }
+    pub fn with(self, lanes: LaneMask, pattern: Pattern) -> Self {
+        Self { lanes, pattern, ..self }
     }
 
-    fn words(&self) -> usize {
-        self.bytes.div_ceil(4) as usize
-    }
-
-    /// Whether the whole warp accesses one word after another.
     #[inline(always)]
-    fn is_consecutive(&self) -> bool {
-        self.lanes == ALL_LANES
-            && union(|lane| self.index[lane].wrapping_sub(lane as u32) ^ self.index[0]) == 0
+    fn index(&self, lane: usize) -> usize {
+        ((self.address[lane] & self.within) / 4) as usize
     }
 
+    #[inline(always)]
     fn read(&self, memory: &[u32], lane: usize) -> u64 {
-        let at = self.index[lane] as usize;
+        let at = self.index(lane);
         match self.bytes {
-            8 => join(memory[at], memory[at + self.stride]),
+            8 => join(memory[at], memory[at + 1]),
             bytes => (memory[at] >> (self.address[lane] % 4 * 8) & u32::MAX >> (32 - 8 * bytes)).into(),
         }
     }
 
+    #[inline(always)]
     fn write(&self, memory: &mut [u32], lane: usize, value: u64) {
-        let at = self.index[lane] as usize;
+        let at = self.index(lane);
         if self.bytes == 8 {
-            (memory[at], memory[at + self.stride]) = (value as u32, (value >> 32) as u32);
+            (memory[at], memory[at + 1]) = (value as u32, (value >> 32) as u32);
         } else {
             let shift = self.address[lane] % 4 * 8;
             memory[at] ^=
@@ -55,36 +50,52 @@ impl Layout<'_> {
 
     /// Narrow values come out extended by zeros.
     #[inline(always)]
-    pub fn load(&self, memory: &[u32], out: &mut [Row; 4]) {
-        if self.bytes < 4 {
-            return each(self.lanes).for_each(|lane| out[0][lane] = self.read(memory, lane) as u32);
-        }
-        let consecutive = self.is_consecutive();
-        for (word, out) in out.iter_mut().enumerate().take(self.words()) {
-            let memory = &memory[word * self.stride..];
-            if consecutive {
-                out.copy_from_slice(&memory[self.index[0] as usize..][..WARP_SIZE]);
-            } else if self.lanes == ALL_LANES {
-                fill(out, |lane| memory[self.index[lane] as usize]);
-            } else {
-                each(self.lanes).for_each(|lane| out[lane] = memory[self.index[lane] as usize]);
-            }
+    pub fn load(&self, memory: &[u32], out: &mut [Line]) {
+        match self.bytes {
+            4 => self.load_words::<1>(memory, out),
+            8 => self.load_words::<2>(memory, out),
+            16 => self.load_words::<4>(memory, out),
+            _ => each(self.lanes).for_each(|lane| out[0].0[lane] = self.read(memory, lane) as u32),
         }
     }
 
     #[inline(always)]
-    pub fn store(&self, memory: &mut [u32], data: &[&Row; 4]) {
-        if self.bytes < 4 {
-            return each(self.lanes).for_each(|lane| self.write(memory, lane, data[0][lane].into()));
-        }
-        let consecutive = self.is_consecutive();
-        for (word, &data) in data.iter().enumerate().take(self.words()) {
-            let memory = &mut memory[word * self.stride..];
-            if consecutive {
-                memory[self.index[0] as usize..][..WARP_SIZE].copy_from_slice(data);
-            } else {
-                each(self.lanes).for_each(|lane| memory[self.index[lane] as usize] = data[lane]);
+    fn load_words<const N: usize>(&self, memory: &[u32], out: &mut [Line]) {
+        let (items, Some(out)) = (memory.as_chunks::<N>().0, out.first_chunk_mut::<N>()) else { return };
+        if self.lanes != ALL_LANES {
+            for lane in each(self.lanes) {
+                out.iter_mut().zip(items[self.index(lane) / N]).for_each(|(out, word)| out.0[lane] = word);
             }
+        } else if self.pattern == Pattern::Same {
+            out.iter_mut().zip(items[self.index(0) / N]).for_each(|(out, word)| out.0 = [word; WARP_SIZE]);
+        } else if let (Pattern::Consecutive, Some(items)) =
+            (self.pattern, items[self.index(0) / N..].first_chunk())
+        {
+            deal(items, out);
+        } else {
+            gather(items, self.address, self.within, out);
+        }
+    }
+
+    #[inline(always)]
+    pub fn store(&self, memory: &mut [u32], data: &[&Row]) {
+        match self.bytes {
+            4 => self.store_words::<1>(memory, data),
+            8 => self.store_words::<2>(memory, data),
+            16 => self.store_words::<4>(memory, data),
+            _ => each(self.lanes).for_each(|lane| self.write(memory, lane, data[0][lane].into())),
+        }
+    }
+
+    #[inline(always)]
+    fn store_words<const N: usize>(&self, memory: &mut [u32], data: &[&Row]) {
+        let (items, Some(data)) = (memory.as_chunks_mut::<N>().0, data.first_chunk::<N>()) else { return };
+        if self.pattern == Pattern::Consecutive
+            && let Some(items) = items[self.index(0) / N..].first_chunk_mut()
+        {
+            collect(*data, items);
+        } else {
+            each(self.lanes).for_each(|lane| items[self.index(lane) / N] = data.map(|words| words[lane]));
         }
     }
 
@@ -95,8 +106,16 @@ impl Layout<'_> {
         operation: Atomic,
         element: Element,
         data: &[&Row; 4],
-        out: &mut [Row; 4],
+        out: &mut [Line],
     ) {
+        if (operation, element.bytes()) == (Atomic::Add, 4) {
+            for lane in each(self.lanes) {
+                let word = &mut memory[self.index(lane)];
+                out[0].0[lane] = *word;
+                *word = add_words(element, *word, data[0][lane]);
+            }
+            return;
+        }
         for lane in each(self.lanes) {
             let old = self.read(memory, lane);
             let (value, compared) = (join(data[0][lane], data[1][lane]), join(data[2][lane], data[3][lane]));
@@ -106,8 +125,30 @@ impl Layout<'_> {
                     new & 0xffff | combine(operation, element, old >> 16, value >> 16, compared >> 16) << 16;
             }
             self.write(memory, lane, new);
-            (out[0][lane], out[1][lane]) = (old as u32, (old >> 32) as u32);
+            (out[0].0[lane], out[1].0[lane]) = (old as u32, (old >> 32) as u32);
         }
+    }
+}
+
+#[inline(never)]
+fn deal<const N: usize>(items: &[[u32; N]; WARP_SIZE], out: &mut [Line; N]) {
+    for (word, out) in out.iter_mut().enumerate() {
+        out.0.iter_mut().zip(items).for_each(|(out, item)| *out = item[word]);
+    }
+}
+
+#[inline(never)]
+fn gather<const N: usize>(items: &[[u32; N]], address: &Row, within: u32, out: &mut [Line; N]) {
+    for (lane, address) in address.iter().enumerate() {
+        let item = items[(address & within) as usize / (4 * N)];
+        out.iter_mut().zip(item).for_each(|(out, word)| out.0[lane] = word);
+    }
+}
+
+#[inline(never)]
+fn collect<const N: usize>(data: [&Row; N], items: &mut [[u32; N]; WARP_SIZE]) {
+    for (lane, item) in items.iter_mut().enumerate() {
+        item.iter_mut().zip(data).for_each(|(word, words)| *word = words[lane]);
     }
 }
 
@@ -122,9 +163,6 @@ pub fn combine(operation: Atomic, element: Element, old: u64, value: u64, compar
     };
     let pick = |first: bool, a: u64, b: u64| if first { a } else { b };
     match operation {
-        Atomic::Add if element == Element::F32 => {
-            canonical_f32(f32::from_bits(old as u32) + f32::from_bits(value as u32)).into()
-        }
         Atomic::Add if element.is_float() => from_f64(to_f64(old, element) + to_f64(value, element), element),
         Atomic::Add => old.wrapping_add(value),
         Atomic::Min => pick(value_is_less(), value, old),
@@ -136,5 +174,15 @@ pub fn combine(operation: Atomic, element: Element, old: u64, value: u64, compar
         Atomic::Xor => old ^ value,
         Atomic::Exchange => value,
         Atomic::CompareAndSwap => pick(old == element.extend(compared), value, old),
+    }
+}
+
+/// Most atomics are this one, which [`combine`] would take several times as long over.
+#[inline(always)]
+fn add_words(element: Element, old: u32, value: u32) -> u32 {
+    if element == Element::F32 {
+        canonical_f32(f32::from_bits(old) + f32::from_bits(value))
+    } else {
+        old.wrapping_add(value)
     }
 }
