@@ -77,7 +77,7 @@ impl LoopSkipper {
             return 0;
         }
         let registers = &mut block.registers[warp * block.rows_per_warp..][..block.rows_per_warp];
-        trips.push(Trip { rows: registers.iter().chain([&*gap]).copied().collect(), instructions });
+        trips.push(Trip { rows: registers.iter().map(|line| line.0).chain([*gap]).collect(), instructions });
         let [first, second, third] = trips.as_slice() else { return 0 };
         let steady_step = |row: usize| {
             let step = difference(&third.rows[row], &second.rows[row]);
@@ -96,7 +96,7 @@ impl LoopSkipper {
         for (row, register) in registers.iter_mut().enumerate() {
             if let Some(step) = steady_step(row) {
                 each(lanes).for_each(|lane| {
-                    register[lane] = register[lane].wrapping_add(step[lane].wrapping_mul(skipped))
+                    register.0[lane] = register.0[lane].wrapping_add(step[lane].wrapping_mul(skipped))
                 });
             }
         }

@@ -45,14 +45,14 @@ impl Pattern {
             let index = self.offset + self.stride * lane as u32;
             u64::from((index + index / Self::ROW * self.padding) * self.width)
         });
-        LaneAccess { space, lanes: LaneMask::MAX, bytes: self.width as u8, addresses }
+        LaneAccess::new(space, LaneMask::MAX, self.width as u8, addresses)
     }
 }
 
 impl MemoryTrip {
     pub fn access(&self) -> LaneAccess {
         let Self { space, lanes, bytes_per_lane: bytes, addresses, .. } = *self;
-        LaneAccess { space, lanes, bytes, addresses }
+        LaneAccess::new(space, lanes, bytes, addresses)
     }
 }
 
@@ -133,7 +133,7 @@ impl BankMap {
         let passes = lane_passes(access, banking);
         let mut servings: Vec<Serving> = Vec::new();
         for lane in lanes_in(access.lanes) {
-            let (pass, word) = (passes[lane], access.addresses[lane] as u32 / 4);
+            let (pass, word) = (passes[lane], access.low[lane] / 4);
             match servings.iter_mut().find(|serving| (serving.pass, serving.word) == (pass, word)) {
                 Some(serving) => serving.lanes |= 1 << lane,
                 None => {
@@ -187,7 +187,7 @@ mod tests {
     #[test]
     fn lines_come_in_order_of_address_with_their_lanes() {
         let mut access = pattern(64, 3, 4, 0).access(Space::Global);
-        access.addresses.reverse();
+        access.low.reverse();
         let lines = SectorMap::of(&LaneAccess { lanes: 0b101, ..access }).lines;
         assert_eq!(lines[0], LineUse { number: 0, sectors: 1, lanes: vec![(2, 12..16)] });
         assert_eq!((lines[1].number, lines[1].lanes[0].0), (4, 0));

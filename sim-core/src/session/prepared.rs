@@ -23,6 +23,7 @@ pub struct Prepared {
     demand: Demand,
     needed_registers: u32,
     cycle_limit: Cycle,
+    is_checked: bool,
 }
 
 impl Prepared {
@@ -72,11 +73,19 @@ impl Prepared {
             demand,
             needed_registers,
             cycle_limit: overrides.cycle_limit.min(MAX_CYCLE_LIMIT),
+            is_checked: scenario.check,
         })
     }
 
     pub fn machine(&self, check: bool) -> Result<Machine, Failure> {
-        Machine::new(self.program.clone(), &self.launch, check).map_err(|error| Failure::Launch(error.0))
+        // A checked run goes on past a bad access, so its replay and its estimate must too.
+        let mut machine = Machine::new(self.program.clone(), &self.launch, check || self.is_checked)
+            .map_err(|error| Failure::Launch(error.0))?;
+        machine.set_lockstep(self.device.compute_capability < 70);
+        if !check {
+            machine.stop_checking();
+        }
+        Ok(machine)
     }
 
     /// The whole chip, before its first cycle.

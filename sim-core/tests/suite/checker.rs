@@ -41,7 +41,8 @@ fn expect_of(launch: &Launch, body: &str, expected: &[(FindingKind, u32)]) -> Ve
     for (order, findings) in runs.iter().enumerate() {
         let mut found: Vec<_> = findings.iter().map(|it| (it.kind, it.place.span.line)).collect();
         found.dedup();
-        assert_eq!(found, expected, "in order {order}: {body}\n{findings:#?}");
+        let messages: Vec<_> = findings.iter().map(|it| &it.message).collect();
+        assert_eq!(found, expected, "in order {order}: {body}\n{messages:#?}");
     }
     runs[0].clone()
 }

@@ -316,11 +316,7 @@ impl Lowering<'_> {
         values: &[Operand],
     ) -> Lowered<Option<Operand>> {
         let (pointer, address) = self.scalar(pointer)?;
-        let number = self
-            .types
-            .pointee(pointer)
-            .and_then(Type::number)
-            .filter(|number| number.bytes() > 1 && !number.is_packed());
+        let number = self.types.pointee(pointer).and_then(Type::number).filter(|number| number.bytes() > 1);
         let Some(number) =
             number.filter(|_| values.len() == 1 + usize::from(operation == Atomic::CompareAndSwap))
         else {
@@ -329,8 +325,8 @@ impl Lowering<'_> {
         let mut inputs = self.converted(values, number)?;
         inputs.push(address);
         inputs.reverse();
-        let op =
-            Op::Atomic { memory: Memory::new(number.bytes() as u8), operation, element: number.element() };
+        let element = number.format().map_or(number.element(), |format| format.element());
+        let op = Op::Atomic { memory: Memory::new(number.bytes() as u8), operation, element };
         let old = self.emit(op, &inputs, number.width());
         Ok(Some(self.rvalue(number.into(), old)))
     }

@@ -43,7 +43,6 @@ impl LaneAccess {
         pattern: Pattern::Same,
     };
 
-    /// `lanes` must have a lane.
     pub fn new(space: Space, lanes: LaneMask, bytes: u8, addresses: [u64; WARP_SIZE]) -> Self {
         let [low, high] = [0, 32].map(|shift| addresses.map(|address| (address >> shift) as u32));
         let mut access = Self { low, high, lanes, space, bytes, ..Self::NONE };

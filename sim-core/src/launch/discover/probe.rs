@@ -111,7 +111,7 @@ impl Probe {
 
     fn note_access(&mut self, is_load: bool) {
         let access = self.machine.access();
-        for (lane, &address) in access.addresses.iter().enumerate() {
+        for (lane, address) in (0..access.low.len()).map(|lane| (lane, access.address(lane))) {
             if access.lanes >> lane & 1 == 0 {
                 continue;
             }

@@ -88,7 +88,7 @@ impl Survey {
                         coalescer.split(access, 0);
                         self.requests += coalescer.requests().len() as u64;
                         if access.space == Space::Global && !matches!(op, Op::Store { .. }) {
-                            let address = access.addresses[access.lanes.trailing_zeros() as usize];
+                            let address = access.address(access.lanes.trailing_zeros() as usize);
                             for request in coalescer.requests() {
                                 sectors_read.entry(request.line).or_insert((address, 0)).1 |= request.sectors;
                             }

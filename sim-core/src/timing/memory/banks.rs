@@ -1,6 +1,6 @@
 //! The 32 banks of shared memory and L1. A bank gives one word in each pass, to any number of lanes.
 
-use crate::execute::LaneAccess;
+use crate::execute::{LaneAccess, Pattern};
 use crate::isa::{LaneMask, WARP_SIZE};
 use crate::report::Banking;
 
@@ -17,6 +17,16 @@ pub fn shared_passes(access: &LaneAccess, banking: Banking) -> u32 {
 /// The passes that a load or store takes. `merges` lets neighbouring lanes share a wide word, as shared loads do.
 #[inline]
 pub fn bank_passes(access: &LaneAccess, merges: bool) -> u32 {
+    match (access.pattern, u32::from(access.bytes / 4)) {
+        (_, 0 | 1) if access.spread < 4 * BANKS => 1,
+        (Pattern::Consecutive, words @ 1..) => words,
+        (Pattern::Same, words) if access.lanes == LaneMask::MAX => words >> u32::from(merges),
+        _ => scattered_passes(access, merges),
+    }
+}
+
+#[inline(never)]
+fn scattered_passes(access: &LaneAccess, merges: bool) -> u32 {
     let (items, words) = items(access);
     if words == 1 {
         return deepest_bank(&items, access.lanes, BANKS);
@@ -52,7 +62,7 @@ pub fn lane_passes(access: &LaneAccess, banking: Banking) -> [u32; WARP_SIZE] {
 fn items(access: &LaneAccess) -> ([u32; WARP_SIZE], u32) {
     let words = u32::from(access.bytes / 4).max(1);
     let shift = 2 + words.trailing_zeros();
-    (access.addresses.map(|address| address as u32 >> shift), words)
+    (access.low.map(|address| address >> shift), words)
 }
 
 /// The lanes that go together: a wide access goes by half or quarter warps.
@@ -117,15 +127,14 @@ fn each_distinct(items: &[u32; WARP_SIZE], mut visit: impl FnMut(u32)) {
 fn atomic_passes(access: &LaneAccess) -> u32 {
     let mut depths = [0; BANKS as usize];
     for lane in (0..WARP_SIZE).filter(|lane| access.lanes >> lane & 1 == 1) {
-        depths[(access.addresses[lane] / 4) as usize % BANKS as usize] += 1;
+        depths[(access.low[lane] / 4) as usize % BANKS as usize] += 1;
     }
     depths.into_iter().max().unwrap_or(0)
 }
 
 /// The constant cache serves one address at a time.
 pub fn distinct_addresses(access: &LaneAccess) -> u32 {
-    let items = access.addresses.map(|address| address as u32);
-    deepest_bank(&items, access.lanes, 1)
+    if access.pattern == Pattern::Same { 1 } else { deepest_bank(&access.low, access.lanes, 1) }
 }
 
 #[cfg(test)]
@@ -135,7 +144,7 @@ mod tests {
 
     fn access(bytes: u8, element: impl Fn(u64) -> u64) -> LaneAccess {
         let addresses = std::array::from_fn(|lane| element(lane as u64) * u64::from(bytes));
-        LaneAccess { space: Space::Shared, lanes: LaneMask::MAX, bytes, addresses }
+        LaneAccess::new(Space::Shared, LaneMask::MAX, bytes, addresses)
     }
 
     #[test]

@@ -44,14 +44,14 @@ impl Coalescer {
     pub fn split(&mut self, access: &LaneAccess, local_base: Line) {
         (self.lanes, self.bytes, self.lines_per_lane) = (access.lanes, access.bytes.into(), 1);
         let first = access.lanes.trailing_zeros() as usize % WARP_SIZE;
-        let low = access.addresses.map(|address| address as u32);
+        let low = &access.low;
         if access.space == Space::Local {
             self.lines =
                 low.map(|offset| FIRST_LOCAL_LINE + (local_base + offset / 4) % (FIRST_LOCAL_LINE - 8));
             self.offsets = std::array::from_fn(|lane| 4 * lane as u32 + low[lane] % 4);
             (self.bytes, self.lines_per_lane) = (self.bytes.min(4), self.bytes.div_ceil(4));
         } else {
-            self.lines = access.addresses.map(physical_line);
+            self.lines = std::array::from_fn(|lane| physical_line(access.address(lane)));
             self.offsets = low.map(|address| address % LINE_BYTES);
         }
         self.requests.clear();
@@ -178,7 +178,7 @@ mod tests {
     fn split(space: Space, bytes: u8, address: impl Fn(u64) -> u64) -> Coalescer {
         let addresses = std::array::from_fn(|lane| address(lane as u64));
         let mut coalescer = Coalescer::default();
-        coalescer.split(&LaneAccess { space, lanes: LaneMask::MAX, bytes, addresses }, 0);
+        coalescer.split(&LaneAccess::new(space, LaneMask::MAX, bytes, addresses), 0);
         coalescer
     }
 

@@ -231,7 +231,7 @@ impl Sm {
                 pieces: passage.pieces,
                 lanes: access.lanes,
                 bytes_per_lane: access.bytes,
-                addresses: access.addresses,
+                addresses: std::array::from_fn(|lane| access.address(lane)),
             });
         }
     }

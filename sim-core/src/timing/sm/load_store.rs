@@ -82,7 +82,7 @@ impl LoadStore {
         match access.space {
             Space::Shared => self.shared(kind, access, now, timing, counters),
             Space::Constant => {
-                let line = access.addresses[access.lanes.trailing_zeros() as usize] as u32 / 64;
+                let line = access.low[0] / 64;
                 self.constant(line, distinct_addresses(access), now, timing)
             }
             _ => {
