@@ -68,7 +68,7 @@ fn page(link: Link, problems: Vec<String>, embedded: bool) -> AnyView {
     });
     keep_address(settled);
     view! {
-        {(!embedded).then(|| header(figure, current))}
+        {(cfg!(feature = "lab") && !embedded).then(|| header(figure, current))}
         {link_notice(problems)}
         <main node_ref=node class=format!("stage stage-{}", figure.name)>{(figure.alone)(lab)}</main>
         {embedded.then(|| footer(settled))}

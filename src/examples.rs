@@ -8,7 +8,8 @@ use sim_core::report::Shape;
 use std::sync::LazyLock;
 
 /// Name, launch file and source.
-const FILES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+const FILES: &[(&str, &str, &str)] =
+    if cfg!(feature = "simulation") { include!(concat!(env!("OUT_DIR"), "/examples.rs")) } else { &[] };
 
 pub static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
     let mut examples: Vec<Example> = Vec::new();

@@ -1,9 +1,9 @@
 //! The whole GPU: blocks fly from the GigaThread engine to SMs, fill them and retire.
 
 use super::panel::{Panel, status};
-use crate::draw::{Align, Ink, Painter, Rect, Spot, Type, canvas, ease};
+use crate::draw::{Align, Ink, Painter, Rect, Spot, Type, canvas, ease, mix};
 use crate::lab::Lab;
-use crate::ui::format::{bytes, counted, grouped, percent};
+use crate::ui::format::{counted, grouped, percent};
 use crate::ui::tip::term;
 use leptos::prelude::*;
 use sim_core::device::Device;
@@ -11,12 +11,15 @@ use sim_core::report::{BlockVisit, Frame};
 
 const GAP: f64 = 5.0;
 const BAND: f64 = 22.0;
+/// The meters average over this many cycles, to hold steady.
+const TRAFFIC_CYCLES: u32 = 384;
 const FADE_SECONDS: f64 = 0.3;
 
 struct Layout {
     die: Rect,
     engine: Rect,
-    l2: Rect,
+    /// On either side of the engine.
+    l2: [Rect; 2],
     dram: Rect,
     gpcs: Vec<Rect>,
     /// By number.
@@ -60,6 +63,7 @@ fn progress(lab: Lab, frame: Option<&Frame>) -> String {
     match frame.blocks_dispatched == shape.blocks() {
         _ if frame.ended => "finished".into(),
         true if waves > 1 => format!("the tail: {running} running"),
+        _ if waves == 1 => format!("{running} running"),
         _ => format!("wave {} of {}: {running} running", grouped(wave), grouped(waves)),
     }
 }
@@ -77,7 +81,9 @@ impl Layout {
         let half = (inner.h - BAND) / 2.0 - GAP;
         let (top, rest) = inner.split_down(half, GAP);
         let (band, bottom) = rest.split_down(BAND, GAP);
-        let (engine, l2) = band.split_across(124.0, GAP);
+        let engine = Rect::around(band.centre(), 120.0, BAND);
+        let (left, rest) = band.split_across(engine.x - band.x - GAP, GAP);
+        let l2 = [left, rest.split_across(engine.w, GAP).1];
         let sms = vec![Rect::default(); device.sms() as usize];
         let mut layout = Self { die, engine, l2, dram, gpcs: Vec::new(), sms, fused: Vec::new() };
         let per_half = plan.len().div_ceil(2) as u32;
@@ -86,16 +92,16 @@ impl Layout {
             let side = if index < per_half { top } else { bottom };
             let rect = side.cell(index % per_half, [per_half.div_ceil(rows), rows], GAP);
             layout.gpcs.push(rect);
-            let label = if rect.h >= 60.0 { 12.0 } else { 0.0 };
+            let label = if rect.h >= 60.0 { 13.0 } else { 0.0 };
             let tpcs = rect.inset(3.0, 3.0).split_down(label, 0.0).1;
             for (column, tpc) in (0..).zip(&gpc.tpcs) {
                 let (cell, count) =
                     (tpcs.cell(column, [gpc.tpcs.len() as u32, 1], 2.5), tpc.sms.len() as u32);
-                let split = if cell.w > 1.5 * cell.h { [count, 1] } else { [1, count] };
+                let (split, gap) = if cell.w > 1.5 * cell.h { ([count, 1], 8.0) } else { ([1, count], 2.5) };
                 for (place, sm) in (0..).zip(&tpc.sms) {
                     match sm {
-                        Some(sm) => layout.sms[*sm as usize] = cell.cell(place, split, 2.0),
-                        None => layout.fused.push(cell.cell(place, split, 2.0)),
+                        Some(sm) => layout.sms[*sm as usize] = cell.cell(place, split, gap),
+                        None => layout.fused.push(cell.cell(place, split, gap)),
                     }
                 }
             }
@@ -117,16 +123,11 @@ fn draw(painter: &mut Painter, lab: Lab) {
     let layout = Layout::new(device, painter.area);
     draw_die(painter, &layout);
     lab.with_frame(|frame| {
-        let activity = frame.and_then(|frame| frame.activity);
-        let l2 = format!("L2 cache · {}", bytes(device.l2_bytes));
-        draw_memory(painter, layout.l2, &l2, "l2", activity.map_or(0.0, |activity| activity.l2_share));
-        draw_memory(
-            painter,
-            layout.dram,
-            "DRAM",
-            "dram",
-            activity.map_or(0.0, |activity| activity.dram_share),
-        );
+        let now = frame.map_or(0, |frame| frame.cycle);
+        let recent = now.saturating_sub(TRAFFIC_CYCLES)..now;
+        let [l2, dram] = lab.run.timeline.read().as_ref().map_or([0.0; 2], |held| held.traffic(recent));
+        layout.l2.into_iter().for_each(|half| draw_memory(painter, half, "L2", "l2", l2));
+        draw_memory(painter, layout.dram, "DRAM", "dram", dram);
         for (sm, rect) in (0..).zip(&layout.sms) {
             painter.spot(rect.inset(-1.0, -1.0), || sm_spot(lab, frame, sm));
         }
@@ -134,6 +135,10 @@ fn draw(painter: &mut Painter, lab: Lab) {
             draw_blocks(painter, lab, &layout, frame);
         }
     });
+    // Last, so that blocks come out from under it.
+    painter.rounded(layout.engine, 4.0, Ink::NextWave);
+    painter.text("GigaThread engine", layout.engine.centre(), Align::Centre, Type::Strong, Ink::Paper);
+    painter.spot(layout.engine, || Spot::term("gigathread"));
     if let Some(watched) = layout.sms.get(focus.sm as usize) {
         painter.outline(painter.sharp(*watched).inset(-2.5, -2.5), 2.5, 1.5, Ink::Text);
     }
@@ -159,9 +164,6 @@ fn draw_die(painter: &mut Painter, layout: &Layout) {
         painter.cross(fused, Ink::Muted);
         painter.spot(fused, || Spot::term("fused"));
     }
-    painter.rounded(layout.engine, 4.0, Ink::BlockTint);
-    painter.text("GigaThread engine", layout.engine.centre(), Align::Centre, Type::Strong, Ink::Text);
-    painter.spot(layout.engine, || Spot::term("gigathread"));
 }
 
 /// Fills up with the share of its bandwidth that is in use.
@@ -198,24 +200,37 @@ fn draw_blocks(painter: &mut Painter, lab: Lab, layout: &Layout, frame: &Frame) 
     };
     let ink =
         |visit: &BlockVisit| if visit.block == lit { Ink::Text } else { Ink::of_block(visit.block, wave) };
-    for visit in frame.running.iter().filter(|visit| visit.started <= frame.cycle) {
+    let landed = || frame.running.iter().filter(|visit| visit.started <= frame.cycle);
+    let mut in_use = vec![false; layout.sms.len()];
+    landed().for_each(|visit| in_use[visit.sm as usize] = true);
+    layout
+        .sms
+        .iter()
+        .zip(in_use)
+        .filter(|(_, used)| *used)
+        .for_each(|(&sm, _)| painter.fill(sm, Ink::BlockTint));
+    for visit in landed() {
         let rect = home(painter, visit);
         match visit.retired.map(|end| f64::from(end) - now).filter(|&left| left < fade) {
             Some(left) => painter.faded(left / fade, |painter| painter.fill(rect, ink(visit))),
             None => painter.fill(rect, ink(visit)),
         }
         if rect.w >= 34.0 && rect.h >= 12.0 {
-            painter.text(&grouped(visit.block), rect.centre(), Align::Centre, Type::Small, Ink::Paper);
+            let label = if rect.w >= 80.0 { "block " } else { "" }.to_owned() + &grouped(visit.block);
+            painter.text(&label, rect.centre(), Align::Centre, Type::Small, Ink::Paper);
         }
     }
-    let start = Rect::around((layout.engine.right() - 4.0, layout.engine.centre().1), 5.0, 5.0);
+
     for visit in frame.running.iter().filter(|visit| visit.started > frame.cycle) {
         let share = (now - f64::from(visit.dispatched)) / f64::from(visit.started - visit.dispatched);
         let home = home(painter, visit);
-        // Along the middle of the die first, then up or down into the SM.
-        let (across, down) =
-            (start.towards(home, ease(share * 1.25)), start.towards(home, ease(share * share)));
-        painter.fill_moving(Rect::around((across.centre().0, down.centre().1), down.w, down.h), ink(visit));
+        let door = mix(layout.engine.centre().0, home.centre().0, 0.8 * layout.engine.w / layout.die.w);
+        let start = Rect::around((door, layout.engine.centre().1), 4.0, 4.0);
+        // Out of the engine first, then across to the SM.
+        let (across, down) = (start.towards(home, ease(share)), start.towards(home, share * (2.0 - share)));
+        let flying = Rect::around((across.centre().0, down.centre().1), across.w, across.h);
+        painter.fill_moving(flying.inset(-0.75, -0.75), Ink::Paper);
+        painter.fill_moving(flying, ink(visit));
     }
 }
 

@@ -28,7 +28,7 @@ pub struct Figure {
 }
 
 /// The first is the default.
-pub static FIGURES: [Figure; 6] = [
+pub static FIGURES: &[Figure] = &in_this_build([
     Figure { name: "lab", title: "the whole lab", height: 760, animated: true, alone: lab::view },
     Figure {
         name: "grid",
@@ -53,7 +53,24 @@ pub static FIGURES: [Figure; 6] = [
         alone: |lab| played(lab, timeline::view),
     },
     Figure { name: "occupancy", title: "occupancy", height: 520, animated: false, alone: occupancy::view },
-];
+]);
+
+/// A lean build knows every name and lacks most of the code. `public/embed.js` picks one that has the figure.
+const fn in_this_build<const N: usize>(mut figures: [Figure; N]) -> [Figure; N] {
+    let mut at = 0;
+    while at < N {
+        let built = match figures[at].name.as_bytes() {
+            b"occupancy" => true,
+            b"grid" | b"chip" | b"sm" | b"timeline" => cfg!(feature = "simulation"),
+            _ => cfg!(feature = "lab"),
+        };
+        if !built {
+            figures[at].alone = |_| ().into_any();
+        }
+        at += 1;
+    }
+    figures
+}
 
 impl Figure {
     pub fn find(name: &str) -> Option<&'static Self> {

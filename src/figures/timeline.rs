@@ -1,6 +1,6 @@
 //! A row for each warp and a column for each cycle, and under them the cycles in which nothing could issue.
 
-use super::panel::{Panel, status};
+use super::panel::{Panel, key, stance_keys, status};
 use super::sm::describe_spell;
 use crate::draw::{Align, Arrow, Ink, Painter, Rect, Spot, Type, canvas};
 use crate::lab::Lab;
@@ -9,12 +9,12 @@ use crate::ui::format::{grouped, percent};
 use crate::ui::menus::menu;
 use crate::ui::tip::term;
 use leptos::prelude::*;
-use sim_core::report::{Stance, Timeline, WarpTrack};
+use sim_core::report::{MemoryTrip, Spell, Stance, Timeline, WarpTrack};
 use std::ops::Range;
 
 const GUTTER: f64 = 62.0;
 const AXIS: f64 = 15.0;
-const TALLEST_ROW: f64 = 26.0;
+const TALLEST_ROW: f64 = 56.0;
 
 /// Cycles across the plot.
 struct Scale {
@@ -46,7 +46,7 @@ pub fn view(lab: Lab) -> AnyView {
         lab,
         title: term("timeline", "Timeline"),
         status: (status(move || summary(lab)), tools).into_any(),
-        body: picture,
+        body: (picture, key(stance_keys())).into_any(),
     }
     .view()
 }
@@ -136,6 +136,7 @@ fn draw(painter: &mut Painter, lab: Lab) {
     draw_axis(painter, &scale, focus.span);
     let timeline = lab.run.timeline.read();
     let Some(timeline) = timeline.as_ref() else { return };
+    let lit_block = lab.with_frame(|frame| focus.thread(frame).0);
     let (slot, followed) = lab.with_frame(|frame| {
         frame.map_or((focus.warp, None), |frame| {
             (focus.slot(frame), focus.followed(frame).map(|warp| warp.number))
@@ -145,17 +146,42 @@ fn draw(painter: &mut Painter, lab: Lab) {
     let (count, rows) = (schedulers.len() as u32, rows_needed(lab, timeline));
     for (index, scheduler) in (0..).zip(schedulers) {
         let area = plot.cell(index, [1, count], 4.0);
-        let strip = (area.h / 8.0).clamp(3.0, 13.0);
+        let strip = (area.h / 8.0).clamp(3.0, 10.0);
         let (warps, idle) = area.split_down(area.h - strip * 1.4, strip * 0.4);
         let height = (warps.h / f64::from(rows)).min(TALLEST_ROW);
         let row =
             |slot: u32| Rect { y: warps.bottom() - height * f64::from(rows - slot), h: height, ..warps };
         for slot in 0..rows {
             let number = slot * lab.schedulers() + scheduler;
-            draw_row_label(painter, row(slot), number, Some(number) == followed, slot);
+            draw_row_label(
+                painter,
+                row(slot),
+                number,
+                Some(number) == followed,
+                slot.abs_diff(followed.unwrap_or(0) / lab.schedulers()),
+            );
         }
         for track in timeline.warps.iter().filter(|track| track.scheduler == scheduler) {
-            draw_track(painter, lab, &scale, row(track.slot), track, whole_cycles(&scale.window, timeline));
+            let (row, spells) = (row(track.slot), track.spells_in(whole_cycles(&scale.window, timeline)));
+            if track.block == lit_block {
+                let stay = spells
+                    .first()
+                    .zip(spells.last())
+                    .map(|(first, last)| first.from..last.to.min(timeline.to));
+                painter.faded(0.6, |painter| scale.bars(painter, row, Ink::BlockTint, 0.0, stay.into_iter()));
+            }
+            draw_track(painter, lab, &scale, row, track, whole_cycles(&scale.window, timeline));
+            if row.h >= 26.0 {
+                spells.iter().for_each(|spell| {
+                    name_wait(
+                        painter,
+                        &scale,
+                        row,
+                        spell,
+                        spell.awaited.and_then(|issue| timeline.trip(track, issue)),
+                    )
+                });
+            }
         }
         draw_idle(painter, &scale, idle, timeline, scheduler);
     }
@@ -196,16 +222,15 @@ fn draw_axis(painter: &mut Painter, scale: &Scale, span: u32) {
     }
 }
 
-fn draw_row_label(painter: &mut Painter, row: Rect, number: u32, followed: bool, slot: u32) {
+fn draw_row_label(painter: &mut Painter, row: Rect, number: u32, followed: bool, from_followed: u32) {
     let (label, at) = (format!("warp {number}"), (GUTTER - 12.0, row.centre().1));
     if followed {
-        painter.faded(0.6, |painter| painter.fill(row, Ink::BlockTint));
         painter.polygon(
             [(GUTTER - 8.0, at.1 - 3.5), (GUTTER - 2.0, at.1), (GUTTER - 8.0, at.1 + 3.5)],
             Ink::Text,
         );
     }
-    if row.h >= 4.5 && slot.is_multiple_of((10.0 / row.h).ceil() as u32) {
+    if row.h >= 4.5 && from_followed.is_multiple_of((10.0 / row.h).ceil() as u32) {
         painter.text(&label, at, Align::Right, Type::Small, if followed { Ink::Text } else { Ink::Muted });
     }
 }
@@ -224,11 +249,11 @@ fn draw_track(
         let (thickness, least) = match stance {
             Stance::Issuing => (0.92, 1.0),
             Stance::Ready => (0.6, 0.0),
-            Stance::ShortWait => (0.2, 0.0),
-            Stance::Memory => (0.4, 0.0),
+            Stance::ShortWait => (0.15, 0.0),
+            Stance::Memory => (0.3, 0.0),
             Stance::Barrier => (0.7, 0.0),
         };
-        let band = Rect::around(row.centre(), row.w, (row.h * thickness).round().max(1.0));
+        let band = Rect::around(row.centre(), row.w, (row.h.min(26.0) * thickness).round().max(1.0));
         let runs = spells.iter().filter(|spell| spell.state.stance() == stance);
         scale.bars(
             painter,
@@ -246,6 +271,18 @@ fn draw_track(
             lab.player.pause_at(cycle);
         };
         painter.spot(row, || describe_spell(lab, track, spell).on_pick(pick));
+    }
+}
+
+/// Writes over a long wait what it is for.
+fn name_wait(painter: &mut Painter, scale: &Scale, row: Rect, spell: &Spell, trip: Option<&MemoryTrip>) {
+    let (left, right) = (scale.x(spell.from.into()), scale.x(spell.to.into()));
+    if right - left > 60.0 {
+        let name =
+            trip.map_or(spell.state.plain_name().into(), |trip| format!("waiting for {}", trip.level.name()));
+        let at = ((left + right) / 2.0, row.centre().1 - 11.0);
+        let room = (right - left) / 5.5 - name.len() as f64;
+        painter.faded(room, |painter| painter.text(&name, at, Align::Centre, Type::Label, Ink::Muted));
     }
 }
 

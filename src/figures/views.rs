@@ -14,8 +14,18 @@ pub struct View {
 }
 
 /// The first is the default.
-pub static VIEWS: &[View] =
+pub const VIEWS: &[View] =
     &[View { name: "overview", label: "Overview", keeps_timeline: true, view: super::lab::overview }];
+
+/// Apart from the views themselves, so that a lean build can read a link without their code.
+pub static VIEW_NAMES: [&str; VIEWS.len()] = {
+    let (mut names, mut at) = ([""; VIEWS.len()], 0);
+    while at < names.len() {
+        names[at] = VIEWS[at].name;
+        at += 1;
+    }
+    names
+};
 
 pub fn open_view(lab: Lab) -> &'static View {
     VIEWS.iter().find(|view| Some(view.name) == lab.focus.get().view).unwrap_or(&VIEWS[0])

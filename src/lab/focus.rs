@@ -25,7 +25,7 @@ pub struct Focus {
 
 impl Default for Focus {
     fn default() -> Self {
-        Self { sm: 0, warp: 0, block: None, thread: 0, span: 1024, all_schedulers: false, view: None }
+        Self { sm: 0, warp: 0, block: None, thread: 0, span: 2048, all_schedulers: false, view: None }
     }
 }
 

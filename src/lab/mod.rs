@@ -73,6 +73,9 @@ impl Lab {
             seeking_event,
             restart: Trigger::new(),
         };
+        if !cfg!(feature = "simulation") {
+            return lab;
+        }
         lab.keep_running(in_view, animated);
         lab.keep_playhead_in_run();
         let moving = Memo::new(move |_| lab.player.playing.get() && in_view.get() && lab.ready.get());

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 /// In cycles a second.
 pub const SPEEDS: RangeInclusive<u32> = 1..=10_000;
-pub const DEFAULT_SPEED: u32 = 40;
+pub const DEFAULT_SPEED: u32 = 100;
 
 /// The time that it takes to read a sentence.
 const READING_MS: f64 = 1800.0;

@@ -3,7 +3,7 @@
 use super::{Link, THEMES, VERSION, packed};
 use crate::examples::{EXAMPLES, Example};
 use crate::figures::FIGURES;
-use crate::figures::views::VIEWS;
+use crate::figures::views::VIEW_NAMES;
 use crate::lab::focus::{Focus, SPANS};
 use crate::lab::job::Job;
 use crate::lab::player::SPEEDS;
@@ -135,10 +135,7 @@ impl Reader {
                 .unwrap_or(usual.thread),
             span: self.number("span", SPANS).unwrap_or(usual.span),
             all_schedulers: self.choice("schedulers", ["one", "all"].into_iter()) == Some(1),
-            view: self
-                .choice("view", VIEWS.iter().map(|view| view.name))
-                .filter(|&at| at > 0)
-                .map(|at| VIEWS[at].name),
+            view: self.choice("view", VIEW_NAMES.into_iter()).filter(|&at| at > 0).map(|at| VIEW_NAMES[at]),
         }
     }
 }

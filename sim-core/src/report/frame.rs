@@ -1,6 +1,6 @@
 //! The state of a run at one cycle, read from a [`Timeline`].
 
-use super::{Activity, BlockVisit, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
+use super::{Activity, BlockVisit, Issue, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
 use std::ops::Range;
 
 /// The warp states in the few groups that a picture can tell apart.
@@ -86,7 +86,7 @@ impl Timeline {
         let sent = &self.visits[..self.visits.partition_point(|visit| visit.dispatched <= cycle)];
         let issued = &self.trips[..self.trips.partition_point(|trip| trip.issue.cycle <= cycle)];
         let mut warps: Vec<_> =
-            self.warps.iter().filter_map(|track| view(track, cycle, schedulers, issued)).collect();
+            self.warps.iter().filter_map(|track| view(self, track, cycle, schedulers)).collect();
         warps.sort_unstable_by_key(|warp| warp.number);
         Frame {
             cycle,
@@ -117,6 +117,21 @@ impl Timeline {
         events.filter(|&cycle| cycle < self.to).min()
     }
 
+    /// The shares of L2's and DRAM's bandwidth in use, averaged over `cycles`.
+    pub fn traffic(&self, cycles: Range<u32>) -> [f32; 2] {
+        self.activity.iter().fold([0.0; 2], |[l2, dram], activity| {
+            let overlap = activity.to.min(cycles.end).saturating_sub(activity.from.max(cycles.start));
+            let weight = overlap as f32 / cycles.len().max(1) as f32;
+            [l2 + weight * activity.l2_share, dram + weight * activity.dram_share]
+        })
+    }
+
+    /// The access of `track` that was issued as `issue`.
+    pub fn trip(&self, track: &WarpTrack, issue: Issue) -> Option<&MemoryTrip> {
+        let later = &self.trips[self.trips.partition_point(|trip| trip.issue.cycle < issue.cycle)..];
+        later.iter().take_while(|trip| trip.issue.cycle == issue.cycle).find(|trip| trip.is_of(track))
+    }
+
     /// For each of `cycles`, whether the scheduler issues: `None` where it has no warps.
     pub fn issues(&self, scheduler: u32, cycles: Range<u32>) -> Vec<Option<bool>> {
         let mut issues = vec![None; cycles.len()];
@@ -135,17 +150,14 @@ impl Timeline {
 }
 
 fn view<'a>(
+    timeline: &'a Timeline,
     track: &'a WarpTrack,
     cycle: u32,
     schedulers: u32,
-    issued: &'a [MemoryTrip],
 ) -> Option<WarpView<'a>> {
     let so_far = track.spells_in(0..cycle + 1);
     let spell = so_far.last().filter(|spell| spell.to > cycle)?;
-    let awaited = spell.awaited.and_then(|issue| {
-        let later = &issued[issued.partition_point(|trip| trip.issue.cycle < issue.cycle)..];
-        later.iter().take_while(|trip| trip.issue.cycle == issue.cycle).find(|trip| trip.is_of(track))
-    });
+    let awaited = spell.awaited.and_then(|issue| timeline.trip(track, issue));
     let last_issue = so_far.iter().rfind(|spell| spell.state == WarpState::Selected);
     Some(WarpView { number: track.number(schedulers), track, spell, last_issue, awaited })
 }
@@ -220,6 +232,15 @@ mod tests {
         let events: Vec<_> =
             std::iter::successors(Some(0), |&cycle| timeline.next_event(cycle, 0, 4)).collect();
         assert_eq!(events, [0, 10, 11, 110, 111]);
+    }
+
+    #[test]
+    fn traffic_is_weighted_by_overlap() {
+        let busy =
+            |from, to, dram_share| Activity { from, to, dram_share, l2_share: 0.5, ..Activity::default() };
+        let timeline =
+            Timeline { activity: vec![busy(0, 64, 1.0), busy(64, 128, 0.0)], ..Timeline::default() };
+        assert_eq!(timeline.traffic(48..112), [0.5, 0.25]);
     }
 
     #[test]

@@ -77,6 +77,10 @@ impl Sentence<'_> {
         match (spell.state, warp.awaited, spell.awaited) {
             (WarpState::Selected, ..) => self.issues(frame, warp),
             (WarpState::NotSelected, ..) => self.say("is ready"),
+            (WarpState::ImcMiss, ..) => {
+                self.say("waits while the SM fetches the kernel’s arguments or constants")
+            }
+            (WarpState::NoInstruction, ..) => self.say("waits while its next instructions are fetched"),
             (WarpState::Barrier, ..) => self.say("waits at a barrier for the rest of its block"),
             (_, Some(trip), _) => {
                 self.say("waits for ");

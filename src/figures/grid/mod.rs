@@ -51,10 +51,10 @@ fn summary(lab: Lab) -> String {
 fn draw(painter: &mut Painter, lab: Lab) {
     let Some(shape) = lab.shape.get() else { return };
     let size = lab.job.read().size();
-    let (left, right) = painter
-        .area
-        .inset(2.0, 1.0)
-        .split_across(painter.area.w - (painter.area.w / 64.0).round() * 32.0 - 20.0, 14.0);
+    // A warp in one row needs 32 whole columns; a square block needs less, and leaves the data more.
+    let square = shape.block[2] == 1 && shape.block[0] < 2 * shape.block[1];
+    let close_up = (painter.area.w / if square { 80.0 } else { 64.0 }).round() * 32.0;
+    let (left, right) = painter.area.inset(2.0, 1.0).split_across(painter.area.w - close_up - 20.0, 14.0);
     let ((data_heading, data), (block_heading, inside)) =
         (left.split_down(HEADING, 0.0), right.split_down(HEADING, 0.0));
     lab.with_frame(|frame| {
@@ -69,7 +69,7 @@ fn draw(painter: &mut Painter, lab: Lab) {
         painter.outline(lens, 1.0, 1.5, Ink::Text);
         painter.outline(bounds, 2.0, 1.0, Ink::Text);
 
-        let elements = size.map_or("all blocks".into(), |size| match size {
+        let elements = size.map_or("the blocks".into(), |size| match size {
             [length, 1, 1] => counted(length, "element"),
             sides => format!("{} elements", format_sides(sides)),
         });

@@ -31,7 +31,7 @@ pub fn draw(painter: &mut Painter, lab: Lab, shape: Shape, (block, picked): (u64
         match place.warp {
             _ if is_outside(&place) => unused(painter, cell),
             warp if warp == picked_warp => painter.fill(cell, Ink::Block),
-            warp if warp % 2 == 0 => painter.fill(cell, Ink::Finished),
+            warp if warp % 2 == 0 => painter.faded(0.45, |painter| painter.fill(cell, Ink::Block)),
             _ => painter.fill(cell, Ink::BlockTint),
         }
     }
@@ -45,8 +45,11 @@ pub fn draw(painter: &mut Painter, lab: Lab, shape: Shape, (block, picked): (u64
     painter.outline(with_seam(painter, tiling.cell(picked.into())).inset(-1.5, -1.5), 1.0, 1.5, Ink::Text);
 
     let warps = counted((threads + idle) / WARP, "warp");
-    let caption =
-        if idle > 0 { format!("{warps}, {}", counted(idle, "idle lane")) } else { format!("{warps} of 32") };
+    let caption = if idle > 0 {
+        format!("{warps}, {}", counted(idle, "idle lane"))
+    } else {
+        format!("{warps} of 32 threads")
+    };
     painter.text(
         &caption,
         (area.x, bounds.bottom() + spare_row + 11.0),

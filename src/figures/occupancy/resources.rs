@@ -55,6 +55,7 @@ fn bar(occupancy: &Occupancy, limit: Limit) -> AnyView {
     );
     let used = u64::from(resource.asked_per_block) * 100 / u64::from(resource.allotted_per_block.max(1));
     let block = || view! { <i style=format!("flex-grow:{};--used:{used}%", resource.allotted_per_block) /> };
+    let fine = resource.allotted_per_block < resource.capacity / 40;
     let blocks = if taken > 0 { occupancy.blocks_per_sm } else { 0 };
     view! {
         <div class="resource" class:binds=binds data-limit=id>
@@ -63,7 +64,7 @@ fn bar(occupancy: &Occupancy, limit: Limit) -> AnyView {
                 <small>{format!("{} of {}", amount(taken), amount(resource.capacity))}</small>
                 <span class="room">{room}</span>
             </p>
-            <div class="bar" role="img" aria-label=label>
+            <div class="bar" class:fine=fine role="img" aria-label=label>
                 {(0..blocks).map(|_| block()).collect_view()}
                 <span style=format!("flex-grow:{}", resource.left) />
             </div>

@@ -10,7 +10,9 @@ use sim_core::report::Profile;
 pub fn view(lab: Lab) -> AnyView {
     let share =
         move || lab.occupancy.read().as_ref().map_or("…".into(), |occupancy| percent(occupancy.percent));
-    let why = Memo::new(move |_| lab.occupancy.read().as_ref().map(explain).unwrap_or_default());
+    let why = Memo::new(move |_| {
+        lab.occupancy.read().as_ref().map(|found| explain(found) + &shortfall(lab, found)).unwrap_or_default()
+    });
     view! {
         <div class="verdict">
             <p class="share"><b>{share}</b> {term("occupancy", "occupancy")}</p>
@@ -27,12 +29,19 @@ fn explain(occupancy: &Occupancy) -> String {
     }
     let limits: Vec<_> = occupancy.limited_by.iter().map(|limit| limit.name()).collect();
     format!(
-        "An SM holds {} of {}, limited by {}.{}",
+        "An SM can hold {} of {}, limited by {}.{}",
         counted(occupancy.blocks_per_sm, "block"),
         counted(occupancy.warps_per_block, "warp"),
         listed(&limits),
         if occupancy.uses_opt_in { " Above 48 KB, a program must opt in." } else { "" }
     )
+}
+
+/// Occupancy is only an upper bound where the grid cannot fill the chip.
+fn shortfall(lab: Lab, occupancy: &Occupancy) -> String {
+    let most = lab.shape.get().map(|shape| shape.blocks().div_ceil(lab.device.get().sms().into()));
+    let too_few = most.filter(|&most| most < occupancy.blocks_per_sm.into());
+    too_few.map_or(String::new(), |most| format!(" This small grid gives none more than {most}."))
 }
 
 fn time(lab: Lab) -> AnyView {

@@ -18,12 +18,12 @@ pub struct Layout {
 }
 
 const SCHEDULER_WIDTH: f64 = 72.0;
-const LARGEST_RADIUS: f64 = 19.0;
+const LARGEST_RADIUS: f64 = 16.0;
 
 impl Layout {
     pub fn new(device: &Device, area: Rect) -> Self {
         let narrow = area.w < 520.0;
-        let (station, outside) = if narrow { (20.0, 66.0) } else { (34.0, area.w * 0.21) };
+        let (station, outside) = if narrow { (20.0, 66.0) } else { (34.0, area.w * 0.2) };
         let (sm, beyond) = area.split_across(area.w - outside, 0.0);
         let inner = sm.inset(6.0, 5.0);
         let (rows, l1) = inner.split_across(inner.w - station - 8.0, 8.0);
@@ -74,6 +74,6 @@ impl Layout {
             Level::Dram => self.stations[2],
         };
         let lane = (f64::from(number / self.schedulers) + 0.5) / f64::from(self.slots);
-        (station.centre().0, row.y + row.h * lane)
+        (station.centre().0, row.y + row.h * (0.2 + 0.6 * lane))
     }
 }
