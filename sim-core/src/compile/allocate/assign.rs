@@ -1,16 +1,23 @@
 //! Gives each register a number: the lowest that is aligned and free for its whole life.
 
-use crate::compile::machine::{Class, Code, Lifetime, Liveness, Reg, Unit};
+use crate::compile::machine::{Class, Code, Inst, Lifetime, Liveness, Reg, Unit};
 use crate::compile::schedule::Counts;
 use crate::isa::{Float, Op};
 
 const UNPLACED: u16 = u16::MAX;
 /// The driver keeps the first four.
 const FIRST_UNIFORM: usize = 4;
+/// Queued instructions read their operands late, so reusing one at once would have to wait. Where there is room,
+/// ptxas leaves a freed register alone for a while. These lengths, in half instructions, give counts like its own.
+const REST_AFTER_LATE_READS: u32 = 16;
+const REST_IN_LOOPS: u32 = 4;
 
 /// Each unit's number and how many numbers each class reaches, or the class that ran out.
-pub fn assign(code: &Code, sizes: Counts) -> Result<(Vec<u16>, [u32; 3]), Class> {
+/// If `roomy`, freed registers get their rest.
+pub fn assign(code: &Code, sizes: Counts, roomy: bool) -> Result<(Vec<u16>, [u32; 3]), Class> {
     let lifetimes = Liveness::new(code).lifetimes(code);
+    let accumulators = accumulators(code);
+    let rests = if roomy { rests(code) } else { Vec::new() };
     let start = |reg: &Reg| {
         reg.units().filter_map(|unit| lifetimes[unit as usize].0.first()).map(|it| it.start).min()
     };
@@ -21,6 +28,7 @@ pub fn assign(code: &Code, sizes: Counts) -> Result<(Vec<u16>, [u32; 3]), Class>
     let partners = bank_partners(code);
     let mut files = [sizes[0] as usize + 1, sizes[1] as usize + FIRST_UNIFORM, sizes[2] as usize]
         .map(|size| vec![Lifetime::default(); size]);
+    let mut resting = files[0].clone();
     let (mut places, mut reached) = (vec![UNPLACED; code.classes.len()], [0; 3]);
     for (.., first) in regs {
         let (reg, class) = (code.wholes[first as usize], code.class(first));
@@ -34,9 +42,18 @@ pub fn assign(code: &Code, sizes: Counts) -> Result<(Vec<u16>, [u32; 3]), Class>
             };
             !is_reserved && lives.iter().zip(&file[number..]).all(|(life, taken)| !life.overlaps(taken))
         };
-        let mut free = (0..=file.len() - words).step_by(words).filter(is_free);
+        let has_rested = |number: &usize| {
+            let rested = |(life, resting): (&Lifetime, &Lifetime)| !life.overlaps(resting);
+            class != Class::Vector || lives.iter().zip(&resting[*number..]).all(rested)
+        };
+        let inherited = accumulators[first as usize].map(|unit| usize::from(places[unit as usize]));
+        let inherited =
+            inherited.filter(|&number| number < file.len() && number.is_multiple_of(words)).filter(is_free);
+        let mut free = inherited
+            .into_iter()
+            .chain((0..=file.len() - words).step_by(words).filter(is_free).filter(has_rested));
         let mut number = free.next().ok_or(class)?;
-        if words == 1 && crowding(&partners[first as usize], &places, number) > 0 {
+        if words == 1 && inherited.is_none() && crowding(&partners[first as usize], &places, number) > 0 {
             let near = (reached[0] as usize).max(number + 2);
             number = free
                 .take_while(|&other| other < near)
@@ -45,11 +62,55 @@ pub fn assign(code: &Code, sizes: Counts) -> Result<(Vec<u16>, [u32; 3]), Class>
         }
         for (word, life) in lives.iter().enumerate() {
             file[number + word].absorb(life);
+            for end in life.0.iter().map(|range| range.end).filter(|_| class == Class::Vector && roomy) {
+                let rest = end + 1..end + 1 + rests[(end as usize - 1) / 2];
+                if !rest.is_empty() && !resting[number + word].meets(&rest) {
+                    resting[number + word].absorb(&Lifetime(vec![rest]));
+                }
+            }
             places[first as usize + word] = (number + word) as u16;
         }
         reached[class as usize] = reached[class as usize].max((number + words) as u32);
     }
     Ok((places, reached))
+}
+
+/// For each instruction and each block's exit, how long the registers that it frees are left alone.
+fn rests(code: &Code) -> Vec<u32> {
+    let mut rests = Vec::new();
+    for block in &code.blocks {
+        let reads_late = |inst: &Inst| {
+            inst.memory.is_some() || matches!(inst.op, Op::Mufu(_) | Op::Convert { .. } | Op::Shfl(_))
+        };
+        let usual = if block.depth > 0 { REST_IN_LOOPS } else { 0 };
+        rests.extend(
+            block
+                .insts
+                .iter()
+                .map(|inst| if reads_late(inst) { REST_AFTER_LATE_READS } else { usual })
+                .chain([0]),
+        );
+    }
+    rests
+}
+
+/// For each result of a sum, what was added to. Updating in place keeps a loop's accumulators where they start.
+fn accumulators(code: &Code) -> Vec<Option<Unit>> {
+    let mut accumulators = vec![None; code.classes.len()];
+    for inst in code.insts() {
+        let addend = match inst.op {
+            Op::Fma(_) | Op::Hmma { .. } | Op::Imad { .. } | Op::Idp4a { .. } => inst.sources[2],
+            Op::Add(_) | Op::Iadd3 { .. } | Op::MinMax { .. } => inst.sources[0],
+            _ => continue,
+        };
+        if let (Some(result), Some(addend)) = (inst.result, addend.source.reg())
+            && code.class(result.first) == code.class(addend.first)
+            && code.wholes[result.first as usize] == result
+        {
+            accumulators[result.first as usize] = Some(addend.first);
+        }
+    }
+    accumulators
 }
 
 /// For each unit, the other two sources of each instruction that reads it and two more. The two banks,

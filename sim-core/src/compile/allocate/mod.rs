@@ -4,7 +4,7 @@ mod assign;
 mod spill;
 
 use super::machine::{Class, Code};
-use super::schedule::{Counts, schedule};
+use super::schedule::{Counts, schedule, tighten};
 
 /// R1 is the stack pointer, and ptxas counts two more registers than a kernel names.
 const RESERVED: u32 = 3;
@@ -26,6 +26,7 @@ pub struct Allocation {
 
 pub fn allocate(mut code: Code, cap: u32, array_bytes: u32) -> Allocation {
     code.local_bytes = array_bytes;
+    tighten(&mut code, (LEVELS[0].min(cap) - RESERVED) as i32);
     let need = spill::least_registers(&code) + RESERVED;
     let mut levels = LEVELS.into_iter().filter(|&level| level >= need && level < cap);
     let mut level = levels.next().unwrap_or(cap);
@@ -43,7 +44,7 @@ pub fn allocate(mut code: Code, cap: u32, array_bytes: u32) -> Allocation {
             );
         }
         schedule(&mut attempt, limits);
-        match assign::assign(&attempt, sizes) {
+        match assign::assign(&attempt, sizes, true).or_else(|_| assign::assign(&attempt, sizes, false)) {
             Ok((places, [vector, uniform, _])) => {
                 let registers = vector.max(2) + RESERVED - 1;
                 return Allocation { code: attempt, places, registers, uniform_registers: uniform };

@@ -266,6 +266,16 @@ impl Op {
         matches!(self, Self::Native(op) if op.orders_memory())
     }
 
+    /// Whether it becomes a sequence of instructions, or a call.
+    pub fn is_long(self) -> bool {
+        matches!(
+            self,
+            Self::Integer(Integer::Div { .. } | Integer::Rem { .. })
+                | Self::Float(Arithmetic::Div | Arithmetic::Sqrt, _)
+                | Self::Native(isa::Op::Call { .. })
+        )
+    }
+
     /// Whether its result depends on its arguments alone, so that it may run anywhere.
     pub fn is_pure(self) -> bool {
         !self.has_effect()

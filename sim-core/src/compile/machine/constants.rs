@@ -81,20 +81,30 @@ pub fn materialise(code: &mut Code, options: &Options) {
                     inst.sources[*index].source.is_fixed() && Some(*index) != kept && !is_free(index)
                 })
                 .collect();
+            let originals = inst.sources.map(|operand| operand.source);
             for operand in moved {
-                let source = &mut inst.sources[operand].source;
+                // Neighbours that one instruction reads come as a pair.
+                let (whole, word) = match originals[operand] {
+                    Source::Constant { offset: offset @ isa::PARAMETER_OFFSET.., words: 1 }
+                        if originals.contains(&Source::Constant { offset: offset ^ 4, words: 1 }) =>
+                    {
+                        (Source::Constant { offset: offset & !4, words: 2 }, Some(u8::from(offset & 4 != 0)))
+                    }
+                    source => (source, None),
+                };
                 let home = outside_loops(&loops, id);
-                let (words, key) = match *source {
+                let (words, key) = match whole {
                     Source::Constant { words, .. } => (words, None),
                     Source::Immediate { words, .. } => (words, Some(home)),
                     _ => continue,
                 };
-                let index = *shared.entry((*source, key)).or_insert(made.len());
+                let index = *shared.entry((whole, key)).or_insert(made.len());
                 if index == made.len() {
-                    made.push((*source, code.add_reg(Class::Vector, words), home));
+                    made.push((whole, code.add_reg(Class::Vector, words), home));
                 }
                 made[index].2 = outside_loops(&loops, graph.common_dominator(made[index].2, home));
-                *source = Source::Reg(made[index].1);
+                inst.sources[operand].source =
+                    Source::Reg(word.map_or(made[index].1, |word| made[index].1.word(word)));
             }
         }
         code.blocks[id.index()].insts = insts;
@@ -128,7 +138,7 @@ fn insert(code: &mut Code, graph: &Graph, made: Vec<(Source, Reg, BlockId)>) {
             inst.sources
                 .iter()
                 .filter_map(|it| it.source.reg())
-                .for_each(|reg| fill(&mut block.insts, reg, inst.span));
+                .for_each(|reg| fill(&mut block.insts, code.wholes[reg.first as usize], inst.span));
             block.insts.push(inst);
         }
         by_block[id.index()].iter().for_each(|&reg| fill(&mut block.insts, reg, block.span));

@@ -16,11 +16,12 @@ pub struct Lifetime(pub Vec<Range<u32>>);
 
 impl Lifetime {
     pub fn overlaps(&self, other: &Self) -> bool {
-        let (few, many) =
-            if self.0.len() < other.0.len() { (&self.0, &other.0) } else { (&other.0, &self.0) };
-        few.iter().any(|range| {
-            many.get(many.partition_point(|it| it.end <= range.start)).is_some_and(|it| it.start < range.end)
-        })
+        let (few, many) = if self.0.len() < other.0.len() { (&self.0, other) } else { (&other.0, self) };
+        few.iter().any(|range| many.meets(range))
+    }
+
+    pub fn meets(&self, range: &Range<u32>) -> bool {
+        self.0.get(self.0.partition_point(|it| it.end <= range.start)).is_some_and(|it| it.start < range.end)
     }
 
     /// The two must not overlap.

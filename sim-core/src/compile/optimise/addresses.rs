@@ -111,21 +111,58 @@ impl Sharer {
                 stepped_by = around;
                 (pointer, 0)
             } else {
+                let address = self.share_index(b, block, address).unwrap_or(address);
                 Some(strip(b, address, false, DEPTH)).filter(|it| fits(it.1)).unwrap_or((address, 0))
             };
-        if self.anchors.len() == 2 * RECENT {
-            let mut age = 0..;
-            self.anchors.retain(|anchor| {
-                age.next() >= Some(RECENT) || anchor.stepped_by.is_some() && anchor.stepped_by == around
-            });
-        }
-        self.anchors.push(Anchor {
+        self.remember(Anchor {
             sum: Sum { constant: sum.constant - constant, ..sum },
             value,
             block,
             stepped_by,
         });
         b.immediate(Integer::ADD, value, constant as u64)
+    }
+
+    fn remember(&mut self, anchor: Anchor) {
+        let around = self.loops.of[anchor.block.index()];
+        if self.anchors.len() >= 2 * RECENT {
+            let mut age = 0..;
+            self.anchors.retain(|it| {
+                age.next() >= Some(RECENT) || it.stepped_by.is_some() && it.stepped_by == around
+            });
+        }
+        self.anchors.push(anchor);
+    }
+
+    /// An index that may wrap cannot be taken out of its extension, but it can still follow from an earlier one.
+    fn share_index(&mut self, b: &mut Builder, block: BlockId, address: Value) -> Option<Value> {
+        let mut path = Vec::new();
+        let mut index = address;
+        while b.ty(index) == Type::B64 && path.len() < 3 {
+            let node = b.function[index];
+            let side = match node.op {
+                Op::Integer(Integer::Add { .. }) => usize::from(!matches!(
+                    b.function[node.args[0]].op,
+                    Op::Integer(Integer::Mul { .. }) | Op::Extend { .. }
+                )),
+                Op::Integer(Integer::Mul { .. }) | Op::Extend { bits: 32, .. } => 0,
+                _ => return None,
+            };
+            path.push((node, side));
+            index = node.args[side];
+        }
+        let may_wrap = path.last()?.0.op != SIGN_EXTEND || arithmetic(&b.function[index], true).is_none();
+        if b.ty(index) != Type::B32 || !may_wrap || arithmetic(&b.function[index], false).is_none() {
+            return None;
+        }
+        let sum = self.sums.of(&b.function, index);
+        let found = self.nearest(&b.function, block, index, &sum).filter(|_| sum.terms.len() > 2);
+        let value = found.map_or(index, |(anchor, difference)| add_sum(b, anchor, &difference));
+        self.remember(Anchor { sum, value, block, stepped_by: None });
+        Some(path.into_iter().rev().fold(value, |inner, (mut node, side)| {
+            node.args[side] = inner;
+            b.emit(node.op, &node.args, node.ty)
+        }))
     }
 
     /// The latest anchor that differs by a constant, or failing that by one term.
@@ -146,14 +183,16 @@ impl Sharer {
                 continue;
             }
             let difference = sum.clone().plus(&anchor.sum, -1);
-            // An anchor from another block would hold its registers all the way here.
-            let is_near = anchor.block == block || is_stepped;
+            // A pointer from another block would hold two registers all the way here.
+            let is_near = anchor.block == block || is_stepped || ty == Type::B32;
             match difference.terms[..] {
                 [] => return Some((anchor.value, difference)),
                 [(monomial, scale)] if is_near && best.is_none() && i32::try_from(scale).is_ok() => {
                     let is_index = function[monomial[0]].ty == Type::B32
                         && !matches!(function[monomial[0]].op, Op::Slot(_) | Op::Variable(_));
-                    best = is_index.then_some((anchor.value, difference));
+                    // Taking a term away would only remake what the anchor was built from.
+                    let remains = sum.terms.iter().any(|term| term.0 == monomial);
+                    best = (is_index && remains).then_some((anchor.value, difference));
                 }
                 _ => {}
             }

@@ -2,7 +2,7 @@
 //! decide a later branch go straight to its outcome.
 
 use crate::compile::ir::*;
-use crate::isa;
+
 use rustc_hash::FxHashMap;
 use std::mem::take;
 
@@ -79,9 +79,7 @@ fn thread(function: &mut Function, graph: &Graph, uses: &[u32], id: BlockId) -> 
 
 fn cost(node: &Node) -> u32 {
     match node.op {
-        Op::Integer(Integer::Div { .. } | Integer::Rem { .. })
-        | Op::Float(Arithmetic::Div | Arithmetic::Sqrt, _) => 20,
-        Op::Native(isa::Op::Call { .. }) => 20,
+        op if op.is_long() => 20,
         Op::Integer(_) if node.ty == Type::Bool => 0,
         Op::Word(_) | Op::Pack | Op::Extend { .. } | Op::Float(Arithmetic::Neg | Arithmetic::Abs, _) => 0,
         Op::Load { .. } | Op::Store { .. } => 0,

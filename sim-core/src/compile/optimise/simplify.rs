@@ -261,10 +261,10 @@ impl Rewriter<'_> {
                 };
                 self.integer(op, picks[0], picks[1])
             }
-            Op::Compare { compare: Compare::Lt, signed } if test.args[..] == [a, b] => {
+            Op::Compare { compare: Compare::Lt, signed } if ty == Type::B32 && test.args[..] == [a, b] => {
                 self.integer(Min { signed }, a, b)
             }
-            Op::Compare { compare: Compare::Lt, signed } if test.args[..] == [b, a] => {
+            Op::Compare { compare: Compare::Lt, signed } if ty == Type::B32 && test.args[..] == [b, a] => {
                 self.integer(Max { signed }, a, b)
             }
             _ if is_arithmetic

@@ -14,8 +14,11 @@ const LARGEST_KERNEL: u32 = 100_000;
 /// A loop with an unknown count is unrolled four times up to the first size, and twice up to the second.
 const FOURFOLD_SIZE: u32 = 56;
 const TWOFOLD_SIZE: u32 = 90;
-/// ptxas unrolls four times more where a trip has this few instructions, apart from addresses and counting.
-const SIXTEENFOLD_WORK: usize = 6;
+/// ptxas then unrolls a straight loop four times more if it has this little work, apart from addresses and
+/// counting, or somewhat more work and a few loads from global memory to overlap.
+const LITTLE_WORK: u32 = 16;
+const WORK_WITH_LOADS: u32 = 56;
+const FEW_LOADS: u32 = 12;
 
 /// Unrolls the innermost loops that can be unrolled completely.
 pub fn fully(function: &mut Function) -> bool {
@@ -147,40 +150,43 @@ fn factors(rotated: &Rotated, is_invariant: &dyn Fn(Value) -> bool) -> Option<Ve
     if let Unroll::By(factor) = function[rotated.shape.header].unroll {
         return (2..=LARGEST_LOOP).contains(&factor).then(|| vec![factor, 1]);
     }
-    let nodes = rotated.body().map(|value| &function[value]);
-    if nodes
-        .clone()
-        .any(|node| matches!(node.op, Op::Native(op) if op == isa::Op::Bar || op.takes_member_mask()))
-    {
-        return None;
-    }
+    let count = |counts: &dyn Fn(Value, &Node) -> bool| {
+        rotated.body().filter(|&it| counts(it, &function[it])).count() as u32
+    };
+    let synchronises =
+        count(&|_, node| matches!(node.op, Op::Native(op) if op == isa::Op::Bar || op.takes_member_mask()))
+            > 0;
+    let is_logic = |node: &Node| node.ty == Type::Bool && matches!(node.op, Op::Integer(_));
+    let first = match count(&|_, node| !is_scaling(function, node) && !is_logic(node)) {
+        _ if synchronises => 1,
+        ..=FOURFOLD_SIZE => 4,
+        size => 1 + u32::from(size <= TWOFOLD_SIZE),
+    };
     let counting =
         rotated.derived(counters(function, rotated.shape).iter().map(|it| it.parameter), is_invariant);
-    let is_work = |value: &Value| match function[*value] {
-        Node {
-            op: Op::Extend { .. } | Op::Word(_) | Op::Pack | Op::Float(Arithmetic::Mul | Arithmetic::Neg, _),
-            ..
-        } => false,
-        node => !counting.contains(value) && !is_scaling(function, &node),
+    let work = first
+        * count(&|value, node| {
+            let folds = matches!(
+                node.op,
+                Op::Extend { .. } | Op::Word(_) | Op::Pack | Op::Float(Arithmetic::Mul | Arithmetic::Neg, _)
+            );
+            !(folds
+                || is_scaling(function, node)
+                || counting.contains(&value)
+                || node.ty == Type::B64 && node.op == Op::Integer(Integer::ADD))
+        });
+    let loads =
+        first * count(&|_, node| matches!(node.op, Op::Load { memory, .. } if memory.space == Space::Global));
+    let divides = count(&|_, node| node.op.is_long()) > 0;
+    let is_short = work <= LITTLE_WORK || work <= WORK_WITH_LOADS && (1..=FEW_LOADS).contains(&loads);
+    let mut factors = if is_short && !divides && rotated.shape.blocks.len() == 1 {
+        vec![4 * first, 2 * first]
+    } else {
+        Vec::new()
     };
-    let is_long = |node: &Node| {
-        matches!(
-            node.op,
-            Op::Integer(Integer::Div { .. } | Integer::Rem { .. })
-                | Op::Float(Arithmetic::Div | Arithmetic::Sqrt, _)
-        )
-    };
-    let is_tiny = rotated.shape.blocks.len() == 1
-        && !nodes.clone().any(is_long)
-        && rotated.body().filter(is_work).count() <= SIXTEENFOLD_WORK;
-    let is_free = |node: &Node| {
-        is_scaling(function, node) || node.ty == Type::Bool && matches!(node.op, Op::Integer(_))
-    };
-    match nodes.filter(|node| !is_free(node)).count() as u32 {
-        ..=FOURFOLD_SIZE if is_tiny => Some(vec![16, 4, 1]),
-        ..=FOURFOLD_SIZE => Some(vec![4, 1]),
-        size => (size <= TWOFOLD_SIZE).then(|| vec![2, 1]),
-    }
+    factors.extend([first, 1]);
+    factors.dedup();
+    (factors.len() > 1).then_some(factors)
 }
 
 fn prepare(function: &mut Function, shape: &Loop, back: usize, test: &Test) -> Value {

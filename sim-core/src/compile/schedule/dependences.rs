@@ -1,12 +1,13 @@
 //! What each instruction of a block must wait for, and which values it makes and reads.
 
-use super::WINDOW;
-use crate::compile::machine::{Block, Class, Code, Inst, Unit};
+use super::Counts;
+use crate::compile::machine::{Block, Class, Code, Inst, Source, Unit};
 use crate::isa::{Float, Op, Space};
 use rustc_hash::FxHashMap;
 
 /// From a comparison to the instruction or branch that it guards.
 const GUARD_LATENCY: u32 = 13;
+const MEMORY_LATENCY: u32 = 300;
 
 /// What a unit holds between one write and the next.
 pub struct Held {
@@ -23,6 +24,9 @@ pub struct Task {
     pub waits_for: u32,
     /// The cycles from its issue to the end of the block, at the least.
     pub height: u32,
+    /// Whether it is a trip to global memory, and how many such trips it must wait for, one after another.
+    pub travels: bool,
+    pub wave: u32,
     /// Indices of what it reads, without repeats, and of what it writes.
     pub reads: Vec<usize>,
     pub writes: Vec<usize>,
@@ -32,22 +36,17 @@ pub struct Dependences {
     pub tasks: Vec<Task>,
     pub held: Vec<Held>,
     /// How many registers of each class are in use when the block starts.
-    pub at_entry: [i32; 3],
+    pub at_entry: Counts,
 }
 
 /// The cycles that a result usually takes. These guide the order only; timing has its own.
 fn latency(inst: &Inst) -> u32 {
     match inst.op {
         Op::Load { access, .. } | Op::Atomic { access, .. } => match access.space {
-            Space::Global | Space::Generic => 300,
+            Space::Global | Space::Generic => MEMORY_LATENCY,
             Space::Shared | Space::Constant | Space::Local => 32,
         },
-        Op::Mov
-            if inst.sources[0].source.is_fixed()
-                && !matches!(inst.sources[0].source, crate::compile::machine::Source::Immediate { .. }) =>
-        {
-            24
-        }
+        Op::Mov if matches!(inst.sources[0].source, Source::Constant { .. }) => 24,
         Op::S2r(_) | Op::Shfl(_) | Op::Match | Op::Redux { .. } | Op::Hmma { .. } | Op::Call { .. } => 28,
         Op::Mufu(_) | Op::Fchk | Op::Convert { .. } | Op::Popc | Op::Flo | Op::Brev => 18,
         Op::Add(Float::F64) | Op::Mul(Float::F64) | Op::Fma(Float::F64) => 8,
@@ -87,7 +86,8 @@ fn must_keep_order(earlier: &Inst, later: &Inst) -> bool {
 }
 
 impl Dependences {
-    pub fn new(code: &Code, block: &Block, live_in: &[Unit], live_out: &[Unit]) -> Self {
+    /// Instructions more than `window` apart get no links for the sake of memory.
+    pub fn new(code: &Code, block: &Block, [live_in, live_out]: [&[Unit]; 2], window: usize) -> Self {
         let insts = &block.insts;
         let mut this = Self { tasks: vec![Task::default(); insts.len()], held: Vec::new(), at_entry: [0; 3] };
         live_in.iter().for_each(|&unit| this.at_entry[code.class(unit) as usize] += 1);
@@ -122,10 +122,10 @@ impl Dependences {
                         .for_each(|from| this.link(from, index, 1));
                 }
             }
-            // Nothing moves further than the window, so older instructions need no links.
+            this.tasks[index].travels = latency(inst) == MEMORY_LATENCY;
             let is_clock = matches!(inst.op, Op::S2r(_)) && inst.op.has_effect();
             let takes_part = inst.memory.is_some() || inst.op.has_effect();
-            let recent = index.saturating_sub(WINDOW);
+            let recent = index.saturating_sub(window);
             if is_clock {
                 (recent..index).for_each(|from| this.link(from, index, 1));
             }
@@ -133,6 +133,10 @@ impl Dependences {
                 if (takes_part || matches!(insts[from].op, Op::S2r(_))) && must_keep_order(&insts[from], inst)
                 {
                     this.link(from, index, 1);
+                    // What is older comes before that barrier anyway.
+                    if insts[from].op.orders_memory() && inst.memory.is_some() {
+                        break;
+                    }
                 }
             }
             ordered.extend(takes_part.then_some(index));
@@ -153,8 +157,27 @@ impl Dependences {
         this
     }
 
+    /// The registers in use after each instruction, if they run in this order.
+    pub fn pressure(&self, order: impl Iterator<Item = usize>) -> Vec<Counts> {
+        let mut unread: Vec<_> = self.held.iter().map(|held| held.readers.len()).collect();
+        let mut live = self.at_entry;
+        let step = |index: usize| {
+            for &held in &self.tasks[index].reads {
+                unread[held] -= 1;
+                live[self.held[held].class as usize] -= i32::from(unread[held] == 0);
+            }
+            for &held in &self.tasks[index].writes {
+                live[self.held[held].class as usize] += i32::from(unread[held] > 0);
+            }
+            live
+        };
+        order.map(step).collect()
+    }
+
     fn link(&mut self, from: usize, to: usize, cycles: u32) {
         self.tasks[from].followers.push((to, cycles));
         self.tasks[to].waits_for += 1;
+        self.tasks[to].wave =
+            self.tasks[to].wave.max(self.tasks[from].wave + u32::from(cycles == MEMORY_LATENCY));
     }
 }

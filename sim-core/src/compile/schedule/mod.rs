@@ -4,6 +4,9 @@
 //! block, in that order, would still fit the registers allowed, so scheduling never causes a spill.
 
 mod dependences;
+mod tighten;
+
+pub use tighten::tighten;
 
 use super::machine::{Code, Liveness};
 use dependences::Dependences;
@@ -20,7 +23,8 @@ pub fn schedule(code: &mut Code, limits: Counts) {
     let liveness = Liveness::new(code);
     for index in 0..code.blocks.len() {
         let block = &code.blocks[index];
-        let dependences = Dependences::new(code, block, &liveness.live_in[index], &liveness.live_out[index]);
+        let live = [&liveness.live_in[index][..], &liveness.live_out[index]];
+        let dependences = Dependences::new(code, block, live, WINDOW);
         let order = Scheduler::new(dependences, limits).run();
         code.blocks[index].insts = order.into_iter().map(|at| block.insts[at]).collect();
     }
@@ -39,17 +43,7 @@ struct Scheduler {
 
 impl Scheduler {
     fn new(graph: Dependences, limits: Counts) -> Self {
-        let mut live = graph.at_entry;
-        let mut after = Vec::with_capacity(graph.tasks.len());
-        for (index, task) in graph.tasks.iter().enumerate() {
-            for held in task.reads.iter().map(|&held| &graph.held[held]) {
-                live[held.class as usize] -= i32::from(held.readers.last() == Some(&index));
-            }
-            for held in task.writes.iter().map(|&held| &graph.held[held]) {
-                live[held.class as usize] += i32::from(!held.readers.is_empty());
-            }
-            after.push(live);
-        }
+        let after = graph.pressure(0..graph.tasks.len());
         let (done, ready_at) = (vec![false; after.len()], vec![0; after.len()]);
         Self { now: graph.at_entry, graph, limits, after, done, ready_at, cycle: 0 }
     }
@@ -87,14 +81,23 @@ impl Scheduler {
             )
         };
         let (mut best, mut peak) = (head, self.now);
+        // A load leaves room for the earlier loads of its wave, which would otherwise miss the trip.
+        let mut promised = (u32::MAX, 0);
         for index in (head..self.done.len().min(head + WINDOW)).filter(|&index| !self.done[index]) {
-            if self.graph.tasks[index].waits_for == 0 && rank(index) < rank(best) {
-                let growth = self.growth(index);
+            let task = &self.graph.tasks[index];
+            if task.travels && task.wave < promised.0 {
+                promised = (task.wave, 0);
+            }
+            let shares_trip = task.travels && task.wave == promised.0;
+            if task.waits_for == 0 && rank(index) < rank(best) {
+                let mut growth = self.growth(index);
+                growth[0] += if shares_trip { promised.1 } else { 0 };
                 if (0..3).all(|class| growth[class] <= 0 || peak[class] + growth[class] <= self.limits[class])
                 {
                     best = index;
                 }
             }
+            promised.1 += if shares_trip { task.writes.len() as i32 } else { 0 };
             peak = [0, 1, 2].map(|class| peak[class].max(self.after[index][class]));
         }
         best
