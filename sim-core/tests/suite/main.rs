@@ -1,7 +1,9 @@
 //! Integration tests, in one binary so that they link once.
 
+mod assumed_launch;
 mod checker;
 mod execution;
+mod host_code;
 mod kernel;
 mod kernel_generator;
 mod language;
