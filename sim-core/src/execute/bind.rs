@@ -3,10 +3,9 @@
 use super::memory::{Contents, GlobalMemory};
 use super::{LaunchError, MAX_BUFFER_BYTES, MAX_LOCAL_BYTES};
 use crate::isa::{
-    BLOCK_DIM_OFFSET, CONSTANT_DATA_OFFSET, GRID_DIM_OFFSET, Parameter, ParameterKind, Program, Space,
-    Variable,
+    BLOCK_DIM_OFFSET, CONSTANT_DATA_OFFSET, GRID_DIM_OFFSET, ParameterKind, Program, Space, Variable,
 };
-use crate::launch::{Argument, Element, Launch};
+use crate::launch::{Argument, Element, Holder, Launch, StoredPointer};
 use crate::number::{from_f64, to_f64};
 
 /// More threads than any device holds at once.
@@ -15,7 +14,7 @@ const MAX_RESIDENT_THREADS: u64 = 1 << 19;
 /// The constant bank's words, and global memory.
 pub fn bind(program: &Program, launch: &Launch) -> Result<(Vec<u32>, GlobalMemory), LaunchError> {
     check_limits(program, launch)?;
-    let parameters = leaf_parameters(program);
+    let parameters = launch.parameters(program);
     if parameters.len() != launch.args.len() {
         let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
         let (kernel, takes, names, given) = (&program.name, names.len(), names.join(", "), launch.args.len());
@@ -33,9 +32,7 @@ pub fn bind(program: &Program, launch: &Launch) -> Result<(Vec<u32>, GlobalMemor
     }
     let mut memory = GlobalMemory::new(&program.variables);
     for (position, symbol) in (launch.args.len()..).zip(&launch.symbols) {
-        let is_named =
-            |it: &&Variable| it.name == symbol.name && matches!(it.space, Space::Constant | Space::Global);
-        let Some(variable) = program.variables.iter().find(is_named) else { continue };
+        let Some(variable) = symbol_variable(program, &symbol.name) else { continue };
         let bytes = Contents::new(&symbol.data, position).prefix(variable.bytes);
         match variable.space {
             Space::Constant => bank.write(variable.offset, &bytes),
@@ -47,8 +44,9 @@ pub fn bind(program: &Program, launch: &Launch) -> Result<(Vec<u32>, GlobalMemor
             memory.allocate(&parameter.name, Contents::new(buffer, position))?;
         }
     }
-    let address = |position: usize| memory.buffer(position).map(|buffer| buffer.address);
+    let passed = parameters.len() - launch.stored_pointers.len();
     for (position, (parameter, argument)) in parameters.iter().zip(&launch.args).enumerate() {
+        let address = |position: usize| memory.buffer(position).map(|buffer| buffer.address);
         let mismatch = |given: &str| {
             let (name, type_name) = (&parameter.name, &parameter.type_name);
             LaunchError(format!(
@@ -66,7 +64,10 @@ pub fn bind(program: &Program, launch: &Launch) -> Result<(Vec<u32>, GlobalMemor
             (_, Argument::Scalar { .. }) => return Err(mismatch("a number")),
             _ => return Err(mismatch("a pointer")),
         };
-        bank.write(parameter.offset, &bits.to_le_bytes()[..parameter.bytes.min(8) as usize]);
+        match position.checked_sub(passed) {
+            None => bank.write(parameter.offset, &bits.to_le_bytes()[..parameter.bytes.min(8) as usize]),
+            Some(index) => store(&launch.stored_pointers[index], bits, program, &mut bank, &mut memory)?,
+        }
     }
     Ok((bank.0, memory))
 }
@@ -99,20 +100,43 @@ fn check_limits(program: &Program, launch: &Launch) -> Result<(), LaunchError> {
     Ok(())
 }
 
-/// The scalars and pointers that a launch gives one argument each.
-pub fn leaf_parameters(program: &Program) -> Vec<&Parameter> {
-    let mut leaves = Vec::new();
-    flatten(&program.parameters, &mut leaves);
-    leaves
+/// Writes an address into the buffer or the variable that holds it.
+fn store(
+    stored: &StoredPointer,
+    address: u64,
+    program: &Program,
+    bank: &mut Bank,
+    memory: &mut GlobalMemory,
+) -> Result<(), LaunchError> {
+    let (buffer, start, bytes) = match &stored.holder {
+        Holder::Argument(position) => {
+            let index = memory
+                .buffers()
+                .iter()
+                .position(|it| it.contents.position == *position)
+                .map(|index| index + 1);
+            (index, 0, index.map_or(0, |index| memory.buffers[index].bytes()))
+        }
+        Holder::Symbol(name) => {
+            let Some(variable) = symbol_variable(program, name) else { return Ok(()) };
+            ((variable.space == Space::Global).then_some(0), variable.offset, variable.bytes.into())
+        }
+    };
+    match buffer {
+        _ if stored.at_byte.saturating_add(8) > bytes => {
+            return Err(LaunchError(format!(
+                "a pointer is stored at byte {} of something {bytes} bytes long",
+                stored.at_byte
+            )));
+        }
+        Some(index) => memory.buffers[index].write(u64::from(start) + stored.at_byte, &address.to_le_bytes()),
+        None => bank.write(start + stored.at_byte as u32, &address.to_le_bytes()),
+    }
+    Ok(())
 }
 
-fn flatten<'a>(parameters: &'a [Parameter], flat: &mut Vec<&'a Parameter>) {
-    for parameter in parameters {
-        match &parameter.kind {
-            ParameterKind::Fields(fields) => flatten(fields, flat),
-            _ => flat.push(parameter),
-        }
-    }
+fn symbol_variable<'a>(program: &'a Program, name: &str) -> Option<&'a Variable> {
+    program.variables.iter().find(|it| it.name == name && matches!(it.space, Space::Constant | Space::Global))
 }
 
 /// Converts an argument to its parameter's type, as a call in C++ does.

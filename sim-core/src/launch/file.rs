@@ -1,7 +1,7 @@
 //! The launch file: a launch and the name of its source, as JSON. Keys are added and never changed.
 
 use super::text::{format_fill, format_scalar, padded_sides, parse_fill, parse_scalar};
-use super::{Argument, Buffer, Element, Launch, Symbol};
+use super::{Argument, Buffer, Element, Holder, Launch, StoredPointer, Symbol};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -31,6 +31,7 @@ pub fn read(text: &str) -> Result<LaunchFile, String> {
         max_registers: file.max_registers,
         args: file.args.into_iter().map(|entry| entry.map_or(Argument::Null, |entry| entry.0)).collect(),
         symbols: file.symbols.into_iter().map(symbol).collect::<Result<_, _>>()?,
+        stored_pointers: file.stored_pointers.into_iter().map(Stored::pointer).collect::<Result<_, _>>()?,
         assumed_sizes: file.assumed_sizes,
     };
     Ok(LaunchFile {
@@ -71,6 +72,8 @@ pub fn write(file: &LaunchFile) -> String {
         |symbol: &Symbol| format!("{}: {}", json(&symbol.name), json(&Keys::of_buffer(&symbol.data)));
     let symbols: Vec<_> = launch.symbols.iter().map(symbol).collect();
     add("symbols", (!symbols.is_empty()).then(|| format!("{{\n    {}\n  }}", symbols.join(",\n    "))));
+    let stored: Vec<_> = launch.stored_pointers.iter().map(Stored::of).collect();
+    add("stored_pointers", (!stored.is_empty()).then(|| json(&stored)));
     format!("{{\n{}\n}}\n", lines.join(",\n"))
 }
 
@@ -95,6 +98,8 @@ struct Layout {
     #[serde(default)]
     symbols: BTreeMap<String, Entry>,
     #[serde(default)]
+    stored_pointers: Vec<Stored>,
+    #[serde(default)]
     assumed_sizes: bool,
     #[serde(flatten)]
     other: BTreeMap<String, IgnoredAny>,
@@ -109,6 +114,33 @@ impl TryFrom<Vec<u32>> for Sides {
 
     fn try_from(sides: Vec<u32>) -> Result<Self, String> {
         padded_sides(&sides).map(Self)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored {
+    #[serde(rename = "in")]
+    holder: Value,
+    at_byte: u64,
+}
+
+impl Stored {
+    fn pointer(self) -> Result<StoredPointer, String> {
+        let position =
+            self.holder.as_u64().and_then(|position| position.try_into().ok()).map(Holder::Argument);
+        let holder = position.or(self.holder.as_str().map(|name| Holder::Symbol(name.into())));
+        let holder =
+            holder.ok_or("a stored pointer is \"in\" an argument, by position, or a symbol, by name")?;
+        Ok(StoredPointer { holder, at_byte: self.at_byte })
+    }
+
+    fn of(pointer: &StoredPointer) -> Self {
+        let holder = match &pointer.holder {
+            Holder::Argument(position) => (*position).into(),
+            Holder::Symbol(name) => name.as_str().into(),
+        };
+        Self { holder, at_byte: pointer.at_byte }
     }
 }
 

@@ -4,6 +4,7 @@ pub mod discover;
 pub mod file;
 pub mod text;
 
+use crate::isa::{Parameter, ParameterKind, Program};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ pub struct Launch {
     /// One for each scalar or pointer, in order: a struct passed by value takes one for each of its fields.
     pub args: Vec<Argument>,
     pub symbols: Vec<Symbol>,
+    /// The last arguments, one for each of these, are not passed: their pointers are put in memory.
+    pub stored_pointers: Vec<StoredPointer>,
     /// Whether the grid, the block, a scalar or a buffer's length is our guess and not the reader's.
     pub assumed_sizes: bool,
 }
@@ -31,6 +34,46 @@ impl Launch {
     pub fn threads_per_block(&self) -> u32 {
         self.block.iter().copied().fold(1, u32::saturating_mul)
     }
+
+    /// What each argument is for: the kernel's scalars and pointers, then the stored pointers, named like `rows@8`.
+    pub fn parameters(&self, program: &Program) -> Vec<Parameter> {
+        let mut parameters: Vec<_> = program.parameters.iter().flat_map(leaves).cloned().collect();
+        for StoredPointer { holder, at_byte } in &self.stored_pointers {
+            let holder = match holder {
+                Holder::Argument(position) => parameters.get(*position as usize).map_or("", |it| &it.name),
+                Holder::Symbol(name) => name,
+            };
+            let element = match self.args.get(parameters.len()) {
+                Some(Argument::Buffer(buffer)) => buffer.element,
+                _ => Element::U8,
+            };
+            let (name, type_name) = (format!("{holder}@{at_byte}"), format!("{}*", element.name()));
+            let kind = ParameterKind::Pointer { element, stride: element.bytes(), read_only: false };
+            parameters.push(Parameter { name, type_name, offset: 0, bytes: 8, kind });
+        }
+        parameters
+    }
+}
+
+fn leaves(parameter: &Parameter) -> Vec<&Parameter> {
+    match &parameter.kind {
+        ParameterKind::Fields(fields) => fields.iter().flat_map(leaves).collect(),
+        _ => vec![parameter],
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoredPointer {
+    pub holder: Holder,
+    pub at_byte: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Holder {
+    /// The buffer of the argument at this position.
+    Argument(u32),
+    /// A `__constant__` or `__device__` variable.
+    Symbol(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

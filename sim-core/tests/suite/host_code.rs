@@ -2,8 +2,11 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use sim_core::compile::{Options, compile};
 use sim_core::device::Device;
+use sim_core::execute::interpret;
 use sim_core::launch::discover::{Choices, Draft, Origin, draft};
+use sim_core::launch::file::{LaunchFile, read, write};
 use sim_core::source::Source;
 
 const KERNEL: &str = "__global__ void k(const float* in, float* out, int n) { int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) out[i] = in[i]; }\n";
@@ -180,6 +183,55 @@ fn lists_each_distinct_launch_and_assumes_what_an_earlier_one_wrote() {
     let draft = drafted(&text, Some("k#2"), &[]);
     has(&draft, "gridDim=2 in.fill~uniform");
     assert_eq!(draft.candidates.len(), 2);
+}
+
+#[test]
+fn follows_pointers_that_are_kept_in_memory() {
+    let text = "struct List { int count; float* items; };
+        __constant__ float* results;
+        __global__ void k(const List* list) { if (threadIdx.x < list->count) results[threadIdx.x] = 2 * list->items[threadIdx.x]; }
+        int main() {
+            List list, *copy;
+            float h[] = {1, 2, 4}, *out;
+            list.count = 3;
+            cudaMalloc((void**)&list.items, sizeof h);
+            cudaMemcpy(list.items, h, sizeof h, cudaMemcpyHostToDevice);
+            cudaMalloc(&copy, sizeof *copy);
+            cudaMemcpy(copy, &list, sizeof list, cudaMemcpyHostToDevice);
+            cudaMalloc(&out, 3 * sizeof out[0]);
+            cudaMemcpyToSymbol(results, &out, sizeof out);
+            k<<<1, 32>>>(copy);
+        }";
+    let draft = drafted(text, None, &[]);
+    has(&draft, "list.len=4 list@8.fill=values:1.0,2.0,4.0 results@0.len=3");
+    let file = LaunchFile {
+        name: None,
+        source: String::new(),
+        launch: draft.launch.unwrap(),
+        ignored_keys: Vec::new(),
+    };
+    let launch = read(&write(&file)).unwrap().launch;
+    let program = compile(&Source::single("test.cu", text), "k", &Options::default()).unwrap();
+    let machine = interpret(program.into(), &launch, true).unwrap();
+    assert_eq!((machine.memory().buffer(2).unwrap().value(2), machine.findings()), (8.0, &[][..]));
+}
+
+#[test]
+fn names_types_as_the_template_needs_them() {
+    let text = "typedef struct { int a, b; } Pair;
+        namespace geometry { struct Point { float x; }; }
+        template <class A, class B> __global__ void k(A* a, B* b) { b->x = a->b; }
+        int main() { Pair* a; geometry::Point* b; cudaMalloc(&a, 8); cudaMalloc(&b, 4); k<<<1, 1>>>(a, b); }";
+    has(&drafted(text, None, &[]), "A=Pair B=geometry::Point");
+}
+
+#[test]
+fn guesses_a_shape_that_the_host_code_does_not_give() {
+    check(
+        "void go(Tensor x) { dim3 block(x.sizes()[1]); k<<<8, block>>>(x.data(), x.data(), 100); }",
+        "gridDim=8 blockDim~256",
+    );
+    check("void go(float* a, float* b, int n) { k<<<n >> 20, 64>>>(a, b, n); }", "gridDim~1024 n~65536");
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! What the checker learns from the program before it runs.
 
-use crate::execute::bind::leaf_parameters;
 use crate::isa::{Access, Atomic, Instruction, Op, ParameterKind, Program, Space, Value};
 use crate::launch::{Argument, Launch};
 use crate::source::Span;
@@ -48,7 +47,7 @@ impl Sites {
             });
             widths.fold(4, u32::min)
         };
-        let parameters = leaf_parameters(program);
+        let parameters = launch.parameters(program);
         let is_const = |position: usize| {
             matches!(parameters[position].kind, ParameterKind::Pointer { read_only: true, .. })
         };

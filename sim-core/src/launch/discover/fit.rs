@@ -6,7 +6,7 @@ use super::host::Number;
 use super::plan::{Origins, Plan};
 use super::probe::{Health, Probe, Until, Usage};
 use super::shape::{self, Job};
-use crate::device::{DEFAULT_SHARED_BYTES_PER_BLOCK, Demand, Device};
+use crate::device::{Demand, Device};
 use crate::execute::MAX_BUFFER_BYTES;
 use crate::isa::{ParameterKind, Program, Space, Special};
 use crate::launch::{Argument, Buffer, Fill, Launch};
@@ -33,14 +33,14 @@ pub struct Fitter<'a> {
     pub work: u32,
 }
 
-pub struct Trial<'a> {
-    pub plan: Plan<'a>,
+pub struct Trial {
+    pub plan: Plan,
     pub health: Health,
     pub size: u32,
     is_too_large: bool,
 }
 
-impl Trial<'_> {
+impl Trial {
     fn rank(&self) -> (bool, bool, Health) {
         (self.health == Health::Broken, self.is_too_large, self.health)
     }
@@ -54,9 +54,9 @@ fn assumed(why: impl Into<String>) -> Origin {
     Origin::Assumed(why.into())
 }
 
-impl<'a> Fitter<'a> {
+impl Fitter<'_> {
     /// `plan_for` gives the plan when the host code's inputs have the given size.
-    pub fn fit(&mut self, first: Plan<'a>, plan_for: &dyn Fn(u32) -> Option<Plan<'a>>) -> Trial<'a> {
+    pub fn fit(&mut self, first: Plan, plan_for: &dyn Fn(u32) -> Option<Plan>) -> Trial {
         let (sizes, mut best) = (self.sizes(&first), None::<Trial>);
         for &size in &sizes {
             let other = self.host_has_inputs.then(|| plan_for(size)).flatten();
@@ -72,7 +72,15 @@ impl<'a> Fitter<'a> {
                 break;
             }
         }
-        best.expect("there is always a size to try")
+        let best = best.expect("there is always a size to try");
+        if best.health != Health::Broken || !first.has_assumed_sizes() {
+            return best;
+        }
+        // No assumed input suits the host code, so what it made of them is guessed directly.
+        let mut direct = Fitter { host_has_inputs: false, work: 0, ..*self };
+        Some(direct.fit(first.reopened(), plan_for))
+            .filter(|trial| trial.health != Health::Broken)
+            .unwrap_or(best)
     }
 
     /// The sizes among the scalars: `None` for each that is open.
@@ -107,7 +115,7 @@ impl<'a> Fitter<'a> {
         [first].into_iter().chain(smaller).chain(larger).collect()
     }
 
-    fn fit_size(&mut self, plan: &Plan<'a>, size: u32, may_shrink: bool) -> Trial<'a> {
+    fn fit_size(&mut self, plan: &Plan, size: u32, may_shrink: bool) -> Trial {
         let mut blocks = if is_open(&plan.block) {
             shape::blocks(self.program, self.tile)
         } else {
@@ -134,7 +142,9 @@ impl<'a> Fitter<'a> {
                     best.health == Health::Suspect
                         && trial.plan.launch.blocks() < best.plan.launch.blocks().min(2)
                 };
-                if best.as_ref().is_none_or(|best| trial.rank() < best.rank() && !hides(best)) {
+                if best.as_ref().is_none_or(|best| {
+                    (health == Health::Clean || trial.rank() < best.rank()) && !hides(best)
+                }) {
                     best = Some(trial);
                 }
                 if is_done {
@@ -148,7 +158,7 @@ impl<'a> Fitter<'a> {
         best.expect("there is always a block to try")
     }
 
-    fn trial(&mut self, mut plan: Plan<'a>, size: u32, bound: u32, may_shrink: bool) -> Trial<'a> {
+    fn trial(&mut self, mut plan: Plan, size: u32, bound: u32, may_shrink: bool) -> Trial {
         let has_size = !Self::size_arguments(&plan).is_empty();
         let is_sizing =
             may_shrink || is_open(&plan.shared) || buffers(&plan).any(|(_, origins)| is_open(&origins.value));
@@ -225,12 +235,8 @@ impl<'a> Fitter<'a> {
             (symbol.data.assumed, origins.fill) = (true, assumed(origins.gap));
         }
         if is_open(&plan.shared) && self.has_dynamic_shared() {
-            plan.launch.dynamic_shared_bytes = self
-                .device
-                .shared
-                .max_per_block
-                .saturating_sub(self.program.static_shared_bytes)
-                .min(DEFAULT_SHARED_BYTES_PER_BLOCK);
+            plan.launch.dynamic_shared_bytes =
+                self.device.shared.max_per_block.saturating_sub(self.program.static_shared_bytes);
         }
     }
 
@@ -261,6 +267,9 @@ impl<'a> Fitter<'a> {
                 let touched = usage.end.div_ceil(stride);
                 let items = match coverage {
                     Coverage::Whole => touched.max(1),
+                    Coverage::Corners if touched < size / 16 => {
+                        touched.max(FIRST_BOUND.into()).next_power_of_two()
+                    }
                     Coverage::Corners => touched.max(FIRST_BOUND.into()).next_multiple_of(size),
                     Coverage::Nothing => (2 * touched).max(if size <= 1 << 14 { size * size } else { size }),
                 };
@@ -283,7 +292,7 @@ impl<'a> Fitter<'a> {
     }
 }
 
-fn buffers<'a>(plan: &'a Plan) -> impl Iterator<Item = (&'a Buffer, &'a Origins)> {
+fn buffers(plan: &Plan) -> impl Iterator<Item = (&Buffer, &Origins)> {
     plan.launch.args.iter().zip(&plan.args).filter_map(|(argument, origins)| match argument {
         Argument::Buffer(buffer) => Some((buffer, origins)),
         _ => None,

@@ -78,7 +78,7 @@ pub fn scalar(name: &str, element: Element, size: u32) -> (u64, &'static str) {
         Role::Usually(value) => (value.into(), "a usual value"),
         Role::Selector => (0.0, "the first alternative"),
         _ if element.bytes() < 4 => (1.0, "any value will do"),
-        Role::Pitch => (f64::from(size) * 8.0, "wide enough for a row"),
+        Role::Pitch => (f64::from(size) * 16.0, "wide enough for a row"),
         Role::Size | Role::Unclear => (size.into(), "a size that runs quickly"),
     };
     (Number::real(value, element).bits(), why)

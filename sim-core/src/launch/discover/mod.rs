@@ -1,5 +1,6 @@
 //! Finding a launch in a file: what its host code says, what the reader says, and guesses for the rest.
 
+mod adopt;
 mod choose;
 mod fit;
 mod form;

@@ -1,23 +1,22 @@
 //! A launch being put together: what the host code gives, then what the reader gives, and what is still open.
 
 use super::form::*;
-use super::host::{Allocation, Passed, Side, Site, Traced};
-use crate::isa::{Parameter, ParameterKind, Program, Space, Variable};
+use crate::isa::{Parameter, ParameterKind, Program};
 use crate::launch::text::*;
-use crate::launch::{Argument, Buffer, Element, Fill, Launch, Symbol};
-use crate::source::{Diagnostic, Span};
+use crate::launch::{Argument, Buffer, Fill, Launch};
+use crate::source::Diagnostic;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 /// How many values of explicit data a field shows.
 const SHOWN_VALUES: usize = 8;
-const FOLLOWS_INPUT: &str = "it depends on what the host code gets from outside";
 
 /// Whatever has the origin `Unknown` is open, and holds a placeholder.
 #[derive(Clone)]
-pub struct Plan<'a> {
+pub struct Plan {
     pub launch: Launch,
-    /// Scalars and pointers only.
-    pub parameters: Vec<&'a Parameter>,
+    /// One for each argument.
+    pub parameters: Rc<[Parameter]>,
     pub grid: Origin,
     pub block: Origin,
     pub shared: Origin,
@@ -39,32 +38,16 @@ pub struct Origins {
 }
 
 impl Origins {
-    fn both(origin: Origin) -> Self {
+    pub fn both(origin: Origin) -> Self {
         Self { value: origin.clone(), fill: origin, gap: "nothing in the file fills it", refusal: None }
     }
 }
 
-fn origin(span: Span, assumed: bool) -> Origin {
-    if assumed { Origin::Assumed(FOLLOWS_INPUT.into()) } else { Origin::Found(span) }
-}
-
-fn taken<T>(traced: Option<Traced<T>>, placeholder: T) -> (T, Origin) {
-    traced
-        .map_or((placeholder, Origin::Unknown), |traced| (traced.value, origin(traced.span, traced.assumed)))
-}
-
-fn leaves(parameter: &Parameter) -> Vec<&Parameter> {
-    match &parameter.kind {
-        ParameterKind::Fields(fields) => fields.iter().flat_map(leaves).collect(),
-        _ => vec![parameter],
-    }
-}
-
-impl<'a> Plan<'a> {
+impl Plan {
     /// Everything is as given.
-    pub fn of_launch(program: &'a Program, launch: Launch) -> Self {
+    pub fn of_launch(program: &Program, launch: Launch) -> Self {
         Self {
-            parameters: program.parameters.iter().flat_map(leaves).collect(),
+            parameters: launch.parameters(program).into(),
             grid: Origin::Given,
             block: Origin::Given,
             shared: Origin::Given,
@@ -73,100 +56,6 @@ impl<'a> Plan<'a> {
             errors: BTreeMap::new(),
             launch,
         }
-    }
-
-    pub fn of_site(program: &'a Program, kernel: &str, site: Option<&Site>) -> Self {
-        let mut plan = Self::of_launch(program, Launch { kernel: kernel.into(), ..Launch::default() });
-        (plan.launch.grid, plan.grid) = taken(site.and_then(|site| site.grid), [1; 3]);
-        (plan.launch.block, plan.block) = taken(site.and_then(|site| site.block), [1; 3]);
-        (plan.launch.dynamic_shared_bytes, plan.shared) = taken(site.and_then(|site| site.shared_bytes), 0);
-        let mut passed = Vec::new();
-        for (index, whole) in program.parameters.iter().enumerate() {
-            let known = site.and_then(|site| site.arguments.get(index)).map_or(&[][..], Vec::as_slice);
-            let at = |leaf: &Parameter| {
-                known.iter().find(|(offset, _)| *offset == u64::from(leaf.offset - whole.offset))
-            };
-            passed.extend(leaves(whole).into_iter().map(|leaf| at(leaf).map(|(_, passed)| passed)));
-        }
-        for position in 0..passed.len() {
-            let (argument, origins) = plan.argument(position, &passed, site);
-            plan.launch.args.push(argument);
-            plan.args.push(origins);
-        }
-        program.variables.iter().for_each(|variable| plan.add_symbol(variable, site));
-        plan
-    }
-
-    fn argument(
-        &self,
-        position: usize,
-        passed: &[Option<&Passed>],
-        site: Option<&Site>,
-    ) -> (Argument, Origins) {
-        let parameter = self.parameters[position];
-        let (element, stride) = match (&parameter.kind, passed[position]) {
-            (&ParameterKind::Scalar(element), Some(&Passed::Number(number, span))) => {
-                let bits = number.to(element).bits();
-                return (Argument::Scalar { element, bits }, Origins::both(origin(span, number.assumed)));
-            }
-            (&ParameterKind::Scalar(element), _) => {
-                return (Argument::Scalar { element, bits: 0 }, Origins::both(Origin::Unknown));
-            }
-            (_, Some(&Passed::Null(span))) => return (Argument::Null, Origins::both(Origin::Found(span))),
-            (&ParameterKind::Pointer { element, stride, .. }, _) => (element, stride),
-            (ParameterKind::Fields(_), _) => unreachable!("structs are flattened"),
-        };
-        let (Some(Passed::Pointer { id, offset, allocation }), Some(site)) = (passed[position], site) else {
-            return (Argument::Buffer(Buffer::new(element, 0, Fill::Zero)), Origins::both(Origin::Unknown));
-        };
-        // Of the pointers into one allocation, the lowest owns the buffer.
-        let into_same = passed.iter().enumerate().filter_map(|(other, passed)| match passed {
-            Some(Passed::Pointer { id: own, offset, .. }) if own == id => Some((*offset, other)),
-            _ => None,
-        });
-        let (lowest, owner) = into_same.min().unwrap_or((*offset, position));
-        if owner != position {
-            let inside = Argument::Inside { argument: owner as u32, offset_bytes: offset.abs_diff(lowest) };
-            return (inside, Origins::both(Origin::Found(allocation.made_at)));
-        }
-        let (buffer, mut origins) = buffer(allocation, *offset, (element, stride), site);
-        let (name, line) = (&parameter.name, allocation.made_at.line);
-        let refusal = if allocation.side == Side::Host && !name.contains('.') {
-            format!(
-                "`{name}` points to host memory (line {line}), which a kernel cannot reach: \
-                 allocate it with cudaMalloc and copy to it, or use cudaMallocManaged"
-            )
-        } else if allocation.contents.has_pointers() {
-            format!(
-                "`{name}` points to memory that holds pointers, which is not supported: pass those as arguments"
-            )
-        } else {
-            return (Argument::Buffer(buffer), origins);
-        };
-        origins.refusal = Some(Diagnostic::new(site.span, refusal));
-        (Argument::Buffer(buffer), origins)
-    }
-
-    fn add_symbol(&mut self, variable: &Variable, site: Option<&Site>) {
-        if !matches!(variable.space, Space::Constant | Space::Global) {
-            return;
-        }
-        let (name, element) = (variable.name.clone(), variable.element);
-        let is_named = |allocation: &&Allocation| allocation.symbol.as_deref() == name.rsplit("::").next();
-        let set = site.and_then(|site| Some((site.symbols.iter().find(is_named)?, site)));
-        let (mut data, origins) = match set {
-            Some((allocation, site)) => buffer(allocation, 0, (element, 0), site),
-            None if variable.space == Space::Constant
-                && variable.initial.is_empty()
-                && site.is_none_or(|site| !site.is_complete) =>
-            {
-                (Buffer::new(element, 0, Fill::Zero), Origins::both(Origin::Unknown))
-            }
-            None => return,
-        };
-        data.len = (variable.bytes / element.bytes()).into();
-        self.launch.symbols.push(Symbol { name, data });
-        self.symbols.push(origins);
     }
 
     /// Takes the reader's values, and notes those that make no sense.
@@ -225,6 +114,20 @@ impl<'a> Plan<'a> {
         sizes.map(|(_, origins)| &origins.value).chain([&self.grid, &self.block])
     }
 
+    /// Opens the sizes that the host code made from assumed inputs.
+    pub fn reopened(mut self) -> Self {
+        let values = self.args.iter_mut().map(|origins| &mut origins.value);
+        for origin in values.chain([&mut self.grid, &mut self.block, &mut self.shared]) {
+            if matches!(origin, Origin::Assumed(_)) {
+                *origin = Origin::Unknown;
+            }
+        }
+        if self.grid == Origin::Unknown {
+            self.launch.grid = [1; 3];
+        }
+        self
+    }
+
     pub fn has_assumed_sizes(&self) -> bool {
         self.size_origins().any(|origin| matches!(origin, Origin::Assumed(_)))
     }
@@ -269,31 +172,4 @@ impl<'a> Plan<'a> {
 fn set_fill(buffer: &mut Buffer, origins: &mut Origins, text: &str) -> Result<(), String> {
     (buffer.fill, buffer.assumed, origins.fill) = (parse_fill(text, buffer.element)?, false, Origin::Given);
     Ok(())
-}
-
-/// The part of an allocation from `offset` on.
-fn buffer(
-    allocation: &Allocation,
-    offset: i64,
-    (element, stride): (Element, u32),
-    site: &Site,
-) -> (Buffer, Origins) {
-    let mut origins = Origins::both(Origin::Unknown);
-    let (contents, offset) = (&allocation.contents, offset.max(0) as u64);
-    let bytes = allocation.bytes().map(|bytes| bytes.saturating_sub(offset));
-    let mut buffer = Buffer::new(element, bytes.unwrap_or(0) / u64::from(element.bytes()), Fill::Zero);
-    if let Some(size) = allocation.size {
-        origins.value = origin(allocation.made_at, size.assumed);
-    }
-    if !contents.is_unwritten() {
-        origins.gap = contents.doubt.unwrap_or("the host code fills only some of it");
-        if let Some(fill) = contents.fill(offset, bytes.unwrap_or(u64::MAX), element, stride) {
-            (buffer.fill, buffer.assumed) = (fill, contents.doubt.is_some());
-            origins.fill =
-                contents.doubt.map_or(Origin::Found(allocation.set_at), |why| Origin::Assumed(why.into()));
-        }
-    } else if site.is_complete && site.has_data {
-        (buffer.fill, origins.fill) = (Fill::Unwritten, Origin::Found(allocation.made_at));
-    }
-    (buffer, origins)
 }

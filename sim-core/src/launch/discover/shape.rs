@@ -60,7 +60,7 @@ pub fn blocks(program: &Program, tile: Option<u32>) -> Vec<[u32; 3]> {
 
 pub struct Job<'a> {
     pub program: &'a Arc<Program>,
-    pub parameters: &'a [&'a Parameter],
+    pub parameters: &'a [Parameter],
     /// The length of a side of the data.
     pub size: u32,
     /// Whether the kernel is told that length.

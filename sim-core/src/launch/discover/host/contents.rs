@@ -22,7 +22,7 @@ pub struct Contents {
     slots: Rc<BTreeMap<u64, Value>>,
     bytes_stored: u64,
     /// Why the bytes may not be the real ones.
-    pub doubt: Option<&'static str>,
+    doubt: Option<&'static str>,
     /// Whether they say nothing about the real ones.
     has_holes: bool,
 }
@@ -57,8 +57,17 @@ impl Contents {
         !self.bytes.is_empty() || matches!(&self.rest, Rest::Repeats(pattern) if pattern.len() > 1)
     }
 
-    pub fn has_pointers(&self) -> bool {
-        self.slots.values().any(|value| matches!(value, Value::Pointer(_)))
+    pub fn doubt(&self) -> Option<&'static str> {
+        self.doubt.or(self
+            .slots
+            .values()
+            .any(|value| matches!(value, Value::Unknown))
+            .then_some(NOT_FOLLOWED))
+    }
+
+    /// The offsets at which pointers are kept.
+    pub fn pointers(&self) -> impl Iterator<Item = u64> {
+        self.slots.iter().filter(|(_, value)| matches!(value, Value::Pointer(_))).map(|(&offset, _)| offset)
     }
 
     pub(super) fn bytes_kept(&self) -> u64 {
@@ -100,8 +109,9 @@ impl Contents {
             Some(number) => {
                 self.write_bytes(offset, &number.bits().to_le_bytes()[..number.element.bytes() as usize])
             }
-            None if matches!(value, Value::Null) => self.write_bytes(offset, &[0; 8]),
-            None => (self.has_holes, self.doubt) = (true, Some(NOT_FOLLOWED)),
+            None if matches!(value, Value::Null | Value::Pointer(_)) => self.write_bytes(offset, &[0; 8]),
+            None if is_array => (self.has_holes, self.doubt) = (true, Some(NOT_FOLLOWED)),
+            None => {}
         }
         if number.is_some_and(|number| number.assumed) {
             self.doubt = self.doubt.or(Some("it is made from random or assumed values"));
@@ -154,6 +164,7 @@ impl Contents {
     pub(super) fn expose(&mut self, why: &'static str) {
         if self.has_data() {
             self.doubt = Some(why);
+            Rc::make_mut(&mut self.slots).values_mut().for_each(|value| *value = value.clone().assumed());
         } else if self.slots.is_empty() {
             *self = Self::unknown(why);
         }
@@ -166,7 +177,7 @@ impl Contents {
         let known = &self.bytes[from..to];
         let whole;
         let bytes = match &self.rest {
-            _ if self.has_holes => return None,
+            _ if self.has_holes || (self.bytes.is_empty() && !self.slots.is_empty()) => return None,
             _ if known.len() as u64 == size => known,
             Rest::Repeats(pattern) if known.is_empty() => {
                 whole = pattern.repeat(element.bytes() as usize);

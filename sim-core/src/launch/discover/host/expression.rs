@@ -69,8 +69,9 @@ impl Host<'_> {
             },
             ExprKind::Call(callee, arguments) => self.call(callee, arguments)?,
             ExprKind::Index(array, index) => {
-                let (array, index) = (self.value(array), self.number(index));
-                return self.index(array.target()?, index);
+                let (first, index) = (self.dereference(array), self.number(index));
+                let Meaning::Place(first) = first else { return Some(first) };
+                return self.index(&first, index);
             }
             ExprKind::Member(owner, member) => return self.member(owner, &member.last.name),
             ExprKind::Cast(ty, operand) => self.cast(ty, operand),
@@ -91,6 +92,18 @@ impl Host<'_> {
         }))
     }
 
+    /// Where a pointer is unknown its type may not be, which is all that `sizeof *p` needs.
+    fn dereference(&mut self, pointer: &Expr) -> Meaning {
+        let meaning = self.evaluate(pointer);
+        let ty = type_of(&meaning);
+        match (self.value_of(meaning), ty) {
+            (Value::Pointer(target) | Value::Vector(target), _) => Meaning::Place(target),
+            (function @ Value::Function(_), _) => Meaning::Value(function),
+            (_, Type::Pointer(target)) => Meaning::Type(Type::clone(&target)),
+            _ => UNKNOWN,
+        }
+    }
+
     fn index(&mut self, first: &Place, index: Option<Number>) -> Option<Meaning> {
         let Some(index) = index else {
             self.expose(first, "it is written at places that are not known");
@@ -104,10 +117,7 @@ impl Host<'_> {
             number?.promoted().binary(op, Number::int(other)).map(Value::Number)
         };
         Some(Meaning::Value(match op {
-            UnaryOp::Dereference => {
-                let pointer = self.value(operand);
-                return Some(pointer.target().cloned().map_or(Meaning::Value(pointer), Meaning::Place));
-            }
+            UnaryOp::Dereference => return Some(self.dereference(operand)),
             UnaryOp::AddressOf => match self.evaluate(operand) {
                 Meaning::Place(place) => Value::Pointer(place),
                 Meaning::Value(function @ Value::Function(_)) => function,

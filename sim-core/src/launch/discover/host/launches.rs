@@ -2,12 +2,14 @@
 
 use super::types::{Type, type_of};
 use super::{Allocation, Base, Frame, Host, Meaning, Number, Place, Side, Value};
-use crate::compile::parse::ast::{Function, Launch, TypeKind};
+use crate::compile::parse::ast::{Function, Launch, TypeKind, Variable};
 use crate::launch::Element;
 use crate::source::Span;
 use std::rc::Rc;
 
 const MOST_SITES: usize = 64;
+/// One more than this is recorded, to show that the limit was passed.
+pub const MOST_STORED_POINTERS: usize = 256;
 /// No kernel takes more than 4 KB of parameters.
 const MOST_LEAVES: usize = 4096;
 
@@ -29,11 +31,22 @@ pub struct Site {
     pub shared_bytes: Option<Traced<u32>>,
     /// For each parameter, what is known of its scalars and pointers, by their offsets within it.
     pub arguments: Vec<Vec<(u64, Passed)>>,
-    pub symbols: Vec<Allocation>,
+    /// Those that the host has written, each with its id.
+    pub symbols: Vec<(u32, Allocation)>,
+    /// The pointers that the arguments and symbols lead to, nearest first.
+    pub stored: Vec<Stored>,
     /// Whether all the code before it was followed.
     pub is_complete: bool,
     /// Whether the program makes data of its own, and is not just a sketch of a launch.
     pub has_data: bool,
+}
+
+pub struct Stored {
+    /// The id of the allocation that the pointer is in.
+    pub holder: u32,
+    pub at_byte: u64,
+    pub element: Element,
+    pub pointer: Passed,
 }
 
 #[derive(Clone)]
@@ -98,9 +111,10 @@ impl Host<'_> {
             (template.iter().map(Meaning::spelling).collect(), passed)
         });
         self.work += self.allocations.len() as u64 / 8;
-        let is_set = |allocation: &&Allocation| allocation.symbol.is_some() && allocation.stamp > 0;
+        let is_set =
+            |(_, allocation): &(u32, &Allocation)| allocation.symbol.is_some() && allocation.stamp > 0;
         let is_data = |allocation: &Allocation| !allocation.is_single && allocation.contents.has_data();
-        let site = Site {
+        let mut site = Site {
             kernel,
             template,
             span,
@@ -108,10 +122,12 @@ impl Host<'_> {
             block,
             shared_bytes,
             arguments,
-            symbols: self.allocations.iter().filter(is_set).cloned().collect(),
+            symbols: (0..).zip(&self.allocations).filter(is_set).map(|(id, it)| (id, it.clone())).collect(),
+            stored: Vec::new(),
             is_complete: !self.missed_something,
             has_data: self.allocations.iter().any(is_data),
         };
+        site.stored = self.stored_pointers(&site);
         self.note_writes(&function, &site);
         if self.found.sites.len() < MOST_SITES
             && !self.found.sites.iter().any(|earlier| earlier.is_like(&site))
@@ -121,17 +137,40 @@ impl Host<'_> {
         Some(())
     }
 
-    fn note_writes(&mut self, function: &Function, site: &Site) {
-        for (parameter, leaves) in function.parameters.iter().zip(&site.arguments) {
-            let is_read_only = matches!(&parameter.ty.kind, TypeKind::Pointer(target) if target.is_const);
-            for (_, passed) in leaves.iter().filter(|_| !is_read_only) {
-                if let Passed::Pointer { id, .. } = passed {
-                    self.expose(
-                        &Place { base: Base::Allocation(*id), offset: 0, ty: Type::VOID },
-                        "an earlier kernel may have written it",
-                    );
+    /// A pointer to host memory is left null, so that a kernel that follows it faults.
+    fn stored_pointers(&mut self, site: &Site) -> Vec<Stored> {
+        let passed = site.arguments.iter().flatten().filter_map(|(_, passed)| passed.id());
+        let mut holders: Vec<u32> = passed.chain(site.symbols.iter().map(|(id, _)| *id)).collect();
+        let mut stored = Vec::new();
+        for next in 0.. {
+            let Some(&holder) = holders.get(next) else { break };
+            let contents = self.allocations[holder as usize].contents.clone();
+            for at_byte in
+                contents.pointers().filter(|_| !holders[..next].contains(&holder)).collect::<Vec<_>>()
+            {
+                self.work += 1;
+                let value = contents.read(at_byte, None);
+                let element = value.target().map_or(Element::U8, |target| target.ty.first_element());
+                if let Some(pointer) = self.leaf(value, site.span)
+                    && matches!(&pointer, Passed::Pointer { allocation, .. } if allocation.side != Side::Host)
+                    && stored.len() <= MOST_STORED_POINTERS
+                {
+                    holders.extend(pointer.id());
+                    stored.push(Stored { holder, at_byte, element, pointer });
                 }
             }
+        }
+        stored
+    }
+
+    fn note_writes(&mut self, function: &Function, site: &Site) {
+        let is_writable = |parameter: &Variable| !matches!(&parameter.ty.kind, TypeKind::Pointer(target) if target.is_const);
+        let writable =
+            function.parameters.iter().zip(&site.arguments).filter(|(parameter, _)| is_writable(parameter));
+        let passed = writable.flat_map(|(_, leaves)| leaves).map(|(_, passed)| passed);
+        for id in passed.chain(site.stored.iter().map(|stored| &stored.pointer)).filter_map(Passed::id) {
+            let start = Place { base: Base::Allocation(id), offset: 0, ty: Type::VOID };
+            self.expose(&start, "an earlier kernel may have written it");
         }
     }
 
@@ -217,6 +256,12 @@ fn side(number: Number) -> u32 {
 impl<T> Traced<T> {
     fn map<U>(self, change: impl FnOnce(T) -> U) -> Traced<U> {
         Traced { value: change(self.value), span: self.span, assumed: self.assumed }
+    }
+}
+
+impl Passed {
+    fn id(&self) -> Option<u32> {
+        if let Self::Pointer { id, .. } = self { Some(*id) } else { None }
     }
 }
 

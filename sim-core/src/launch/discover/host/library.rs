@@ -253,8 +253,8 @@ impl Host<'_> {
 
 fn arithmetic(name: &str, x: Number, y: Option<Number>) -> Option<Number> {
     let result = match name {
-        "min" | "max" => {
-            let is_first = x.binary(BinaryOp::Less, y?)?.is_true() == (name == "min");
+        "min" | "max" | "MIN" | "MAX" => {
+            let is_first = x.binary(BinaryOp::Less, y?)?.is_true() == name.eq_ignore_ascii_case("min");
             if is_first { x } else { y? }.to(x.common(y?))
         }
         "abs" => Number::real(x.as_f64().abs(), x.element),

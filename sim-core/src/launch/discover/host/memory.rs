@@ -144,6 +144,12 @@ impl Host<'_> {
                 let size = self.assume("size", &Type::Unknown);
                 self.convert(size, ty)
             }
+            // `(void**)&p` is written to only by an allocator, and `p` keeps its own type.
+            (Value::Pointer(target @ Place { ty: Type::Pointer(_), .. }), Type::Pointer(to))
+                if matches!(**to, Type::Pointer(_)) =>
+            {
+                Value::Pointer(target)
+            }
             (Value::Pointer(target), Type::Pointer(to)) if !matches!(**to, Type::Unknown) => {
                 Value::Pointer(target.at(0, Type::clone(to)))
             }

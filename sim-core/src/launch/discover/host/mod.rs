@@ -15,7 +15,7 @@ mod types;
 mod variables;
 
 pub use contents::Contents;
-pub use launches::{Passed, Site, Traced};
+pub use launches::{MOST_STORED_POINTERS, Passed, Site, Traced};
 pub use memory::{Allocation, Side};
 pub use number::Number;
 pub use outline::{Kernel, Outline};

@@ -18,7 +18,8 @@ pub struct Kernel {
 
 pub enum Global {
     Variable(Rc<Variable>),
-    Record(Rc<Record>),
+    /// With its namespaces.
+    Record(Rc<Record>, String),
     Alias(Rc<Alias>),
     Enum,
     Enumerator(Rc<Enum>),
@@ -59,7 +60,9 @@ impl Outline {
                 {
                     self.add(&variable.name, Global::Variable(variable.clone()));
                 }
-                Declaration::Record(record) if record.name.arguments.is_none() => self.add_record(record),
+                Declaration::Record(record) if record.name.arguments.is_none() => {
+                    self.add_record(record, prefix)
+                }
                 // `typedef struct S S` adds nothing.
                 Declaration::Alias(alias)
                     if alias.ty.as_path().is_none_or(|path| path.last.name != alias.name) =>
@@ -90,9 +93,9 @@ impl Outline {
         self.globals.insert(name.clone(), global);
     }
 
-    fn add_record(&mut self, record: &Rc<Record>) {
+    fn add_record(&mut self, record: &Rc<Record>, prefix: &str) {
         let Some(members) = &record.members else { return };
-        self.add(&record.name.name, Global::Record(record.clone()));
+        self.add(&record.name.name, Global::Record(record.clone(), prefix.into()));
         for member in members {
             if let Declaration::Function(method) = member {
                 self.functions.push(method.clone());

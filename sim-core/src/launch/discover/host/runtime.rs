@@ -117,6 +117,7 @@ impl Host<'_> {
             "multiprocessorcount" => device.sms(),
             "maxthreadsperblock" => MAX_THREADS_PER_BLOCK,
             "maxthreadspermultiprocessor" => self.threads_per_sm(),
+            "sharedmempermultiprocessor" => device.shared.max_per_sm(),
             "warpsize" => 32,
             "sharedmemperblock" | "maxsharedmemoryperblock" => DEFAULT_SHARED_BYTES_PER_BLOCK,
             "sharedmemperblockoptin" | "maxsharedmemoryperblockoptin" => device.shared.max_per_block,

@@ -132,7 +132,12 @@ impl Host<'_> {
     }
 
     fn run_loop(&mut self, repeated: &Loop) -> Flow {
+        let (start, mut is_judged) = (self.work, false);
         self.repeat(&repeated.body, &mut |host, round| {
+            if !is_judged && host.work - start > LOOP_WORK / 8 {
+                is_judged = true;
+                host.stop_if_hopeless(repeated, round, host.work - start);
+            }
             if let Some(step) = repeated.step.as_ref().filter(|_| round > 0) {
                 host.evaluate(step);
             }
@@ -141,6 +146,21 @@ impl Host<'_> {
                 _ => Some(true),
             }
         })
+    }
+
+    /// Spends no more on a loop `i < n` whose pace shows that it cannot finish within its share.
+    fn stop_if_hopeless(&mut self, repeated: &Loop, round: i64, spent: u64) -> Option<()> {
+        let ExprKind::Binary(BinaryOp::Less | BinaryOp::LessEqual, counter, end) =
+            &repeated.condition.as_ref()?.kind
+        else {
+            return None;
+        };
+        let is_counting =
+            matches!(counter.kind, ExprKind::Name(_)) && self.number(counter)?.as_i64().abs_diff(round) <= 1;
+        if is_counting && spent as f64 / round as f64 * self.number(end)?.as_f64() > 1.2 * LOOP_WORK as f64 {
+            self.budget.as_mut()?.end = 0;
+        }
+        Some(())
     }
 
     fn range_for(&mut self, variable: &Variable, range: &Expr, body: &Stmt) -> Flow {
@@ -182,6 +202,9 @@ impl Host<'_> {
             let (goes_on, sites) = (begin(self, round), self.found.sites.len());
             is_finished = goes_on == Some(false);
             if is_finished || (round > 0 && (idle_rounds == IDLE_ROUNDS || self.is_over_budget())) {
+                // Rounds as long as these may each set up a buffer.
+                self.missed_something |=
+                    !is_finished && !launches && (self.work - start) / round.max(1) as u64 > LOOP_WORK / 8;
                 break;
             }
             match self.scoped(body) {

@@ -20,7 +20,10 @@ pub enum Type {
     Distribution(Element),
 }
 
+#[derive(Clone)]
 pub struct Layout {
+    /// As the kernel's template can be given it: with its namespaces, or by its `typedef`.
+    name: String,
     pub record: Rc<Record>,
     pub arguments: Vec<Meaning>,
     pub fields: Vec<Member>,
@@ -111,6 +114,17 @@ impl Type {
         }
     }
 
+    /// Of its first scalar; `U64` for a pointer.
+    pub fn first_element(&self) -> Element {
+        match self {
+            Self::Array(element, _) => element.first_element(),
+            Self::Struct(layout) => {
+                layout.fields.first().map_or(Element::U8, |field| field.ty.first_element())
+            }
+            _ => self.element().unwrap_or(Element::U64),
+        }
+    }
+
     pub fn is_aggregate(&self) -> bool {
         matches!(self, Self::Array(..) | Self::Struct(_))
     }
@@ -122,10 +136,10 @@ impl Type {
             Self::Half(Element::F16) => "__half".into(),
             Self::Half(_) => "__nv_bfloat16".into(),
             Self::Pointer(target) => format!("{}*", target.spelling()?),
-            Self::Struct(layout) if layout.arguments.is_empty() => layout.record.name.name.to_string(),
+            Self::Struct(layout) if layout.arguments.is_empty() => layout.name.clone(),
             Self::Struct(layout) => {
                 let arguments: Option<Vec<_>> = layout.arguments.iter().map(Meaning::spelling).collect();
-                format!("{}<{}>", layout.record.name.name, arguments?.join(", "))
+                format!("{}<{}>", layout.name, arguments?.join(", "))
             }
             _ => return None,
         })
@@ -230,17 +244,17 @@ impl Host<'_> {
         arguments
     }
 
-    pub(super) fn lay_out(&mut self, record: &Rc<Record>, arguments: &[Meaning]) -> Type {
+    pub(super) fn lay_out(&mut self, record: &Rc<Record>, namespaces: &str, arguments: &[Meaning]) -> Type {
         if self.laying_out.contains(&record.name.name) {
             return Type::Unknown;
         }
         self.laying_out.push(record.name.name.clone());
-        let layout = self.in_frame(Frame::default(), |host| host.fields(record, arguments));
+        let layout = self.in_frame(Frame::default(), |host| host.fields(record, namespaces, arguments));
         self.laying_out.pop();
         Type::Struct(layout.into())
     }
 
-    fn fields(&mut self, record: &Rc<Record>, arguments: &[Meaning]) -> Layout {
+    fn fields(&mut self, record: &Rc<Record>, namespaces: &str, arguments: &[Meaning]) -> Layout {
         let arguments = self.bind_template(record.template.as_deref().unwrap_or_default(), arguments);
         let alignment =
             record.alignment.as_ref().and_then(|alignment| match self.template_argument(alignment) {
@@ -272,7 +286,16 @@ impl Host<'_> {
             }
         }
         let room = room.max(1).next_multiple_of(alignment);
-        Layout { record: record.clone(), arguments, fields, size: is_exact.then_some(room), room, alignment }
+        let name = format!("{namespaces}{}", record.name.name);
+        Layout {
+            name,
+            record: record.clone(),
+            arguments,
+            fields,
+            size: is_exact.then_some(room),
+            room,
+            alignment,
+        }
     }
 
     /// Types of the standard library, Thrust and CUDA that are not followed into their headers.
@@ -308,10 +331,16 @@ impl Host<'_> {
 
     pub(super) fn global_type(&mut self, global: &Global, arguments: &[Meaning]) -> Type {
         match global {
-            Global::Record(record) => self.lay_out(record, arguments),
+            Global::Record(record, namespaces) => self.lay_out(record, namespaces, arguments),
             Global::Alias(alias) => self.in_frame(Frame::default(), |host| {
                 host.bind_template(&alias.template, arguments);
-                host.resolve(&alias.ty)
+                match host.resolve(&alias.ty) {
+                    Type::Struct(unnamed) if unnamed.name.ends_with(')') => {
+                        let name = unnamed.name.replace(&*unnamed.record.name.name, &alias.name);
+                        Type::Struct(Layout { name, ..Layout::clone(&unnamed) }.into())
+                    }
+                    ty => ty,
+                }
             }),
             _ => Type::Primitive(Primitive::Int),
         }

@@ -108,7 +108,7 @@ impl Host<'_> {
         let (name, ty) = match declaration {
             Declaration::Variable(variable) => return self.declare_variable(variable),
             Declaration::Enum(list) => return self.declare_enumerators(list),
-            Declaration::Record(record) => (&record.name.name, self.lay_out(record, &[])),
+            Declaration::Record(record) => (&record.name.name, self.lay_out(record, "", &[])),
             Declaration::Alias(alias) => (&alias.name, self.resolve(&alias.ty)),
             _ => return,
         };
@@ -117,12 +117,12 @@ impl Host<'_> {
 
     fn declare_enumerators(&mut self, list: &Enum) {
         self.bind(&list.name, Meaning::Type(Type::of(Element::I32)));
-        let mut next = 0;
+        let mut next = Some(0);
         for (name, value) in &list.enumerators {
             self.work += 1;
-            next = value.as_ref().and_then(|value| self.number(value)).map_or(next, Number::as_i64);
-            self.bind(name, Meaning::Value(Value::integer(next)));
-            next = next.wrapping_add(1);
+            next = value.as_ref().map_or(next, |value| self.number(value).map(Number::as_i64));
+            self.bind(name, Meaning::Value(next.map_or(Value::Unknown, Value::integer)));
+            next = next.map(|value| value.wrapping_add(1));
         }
     }
 
@@ -209,11 +209,17 @@ impl Host<'_> {
             }
             (ty, _) => {
                 let value = host.scalar_from(ty, items, false);
-                if !matches!(value, Value::Unknown) {
+                if items.is_some() || !matches!(value, Value::Unknown) || host.is_unset_field(place) {
                     host.store(place, value);
                 }
             }
         });
+    }
+
+    /// The gaps between the fields of a struct read as zero, unless they are marked as unknown.
+    fn is_unset_field(&mut self, place: &Place) -> bool {
+        self.allocation(place).is_some_and(|whole| whole.is_single)
+            && matches!(self.load(place), Value::Unknown)
     }
 
     pub(super) fn initialise_defaults(&mut self, place: &Place, layout: &Layout) {
