@@ -156,6 +156,7 @@ impl Instruction {
                 [&name, atomic_name(operation), element_name(element)].concat()
             }
             Op::Fence { device_wide } => ["MEMBAR.SC", pick(device_wide, ".GPU", ".CTA")].concat(),
+            Op::Shfl(super::Shuffle::Transpose) => "MOVM.16.MT88".into(),
             Op::Shfl(mode) => ["SHFL.", ["IDX", "UP", "DOWN", "BFLY"][mode as usize]].concat(),
             Op::Vote(mode) => ["VOTE.", ["ALL", "ANY"][mode as usize]].concat(),
             Op::Match => "MATCH.ANY".into(),
