@@ -6,6 +6,7 @@ export default [
   js.configs.recommended,
   { files: ["public/embed.js"], languageOptions: { globals: globals.browser } },
   { files: ["e2e/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["editor/**"], languageOptions: { globals: globals.browser } },
   {
     files: ["public/worker.js"],
     languageOptions: { sourceType: "script", globals: { ...globals.worker, wasm_bindgen: "readonly" } },

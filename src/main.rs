@@ -8,6 +8,7 @@ mod glossary;
 mod lab;
 mod link;
 mod ui;
+mod workbench;
 
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for source in ["src", "../sim-core/src", "../public/worker.js", "../Cargo.lock"] {
+    for source in ["src", "../sim-core/src", "../public/worker.js", "../editor", "../Cargo.lock"] {
         println!("cargo::rerun-if-changed={source}");
         hash(Path::new(source), &mut hasher)?;
     }

@@ -5,6 +5,7 @@ use super::{chip, grid, occupancy, sm, source, timeline};
 use crate::lab::Lab;
 use crate::ui::menus::{device_menu, example_hint, example_menu};
 use crate::ui::transport::transport;
+use crate::workbench;
 use leptos::prelude::*;
 
 pub fn view(lab: Lab) -> AnyView {
@@ -21,7 +22,7 @@ pub fn view(lab: Lab) -> AnyView {
                     <div class="menus">{example_menu(lab)}{device_menu(lab)}</div>
                     {example_hint(lab)}
                 </div>
-                {source::view(lab)}
+                {workbench::source(lab, source::view)}
                 {occupancy::controls(lab)}
             </div>
             <div class="views">

@@ -6,7 +6,7 @@ mod lab;
 mod occupancy;
 mod panel;
 mod sm;
-mod source;
+pub mod source;
 mod timeline;
 pub mod views;
 

@@ -40,6 +40,10 @@ pub fn view(lab: Lab) -> AnyView {
     .into_any()
 }
 
+pub fn running_line(lab: Lab) -> Option<u32> {
+    running(lab).map(|running| running.line)
+}
+
 fn running(lab: Lab) -> Option<Running> {
     let (setup, focus) = (lab.run.setup.read(), lab.focus.get());
     lab.with_frame(|frame| {

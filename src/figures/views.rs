@@ -1,6 +1,7 @@
 //! The lab's tabs. A view opens in place of the overview, and the source, sliders and transport stay beside it.
 
 use crate::lab::Lab;
+use crate::workbench::{form, output};
 use leptos::prelude::*;
 
 pub struct View {
@@ -14,8 +15,11 @@ pub struct View {
 }
 
 /// The first is the default.
-pub const VIEWS: &[View] =
-    &[View { name: "overview", label: "Overview", keeps_timeline: true, view: super::lab::overview }];
+pub const VIEWS: &[View] = &[
+    View { name: "overview", label: "Overview", keeps_timeline: true, view: super::lab::overview },
+    View { name: form::VIEW, label: "Launch", keeps_timeline: true, view: form::view },
+    View { name: "output", label: "Output", keeps_timeline: false, view: output::view },
+];
 
 /// Apart from the views themselves, so that a lean build can read a link without their code.
 pub static VIEW_NAMES: [&str; VIEWS.len()] = {

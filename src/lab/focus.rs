@@ -21,11 +21,22 @@ pub struct Focus {
     pub all_schedulers: bool,
     /// The lab's open tab, where it is not the first.
     pub view: Option<&'static str>,
+    /// Whether the editor is open.
+    pub editing: bool,
 }
 
 impl Default for Focus {
     fn default() -> Self {
-        Self { sm: 0, warp: 0, block: None, thread: 0, span: 2048, all_schedulers: false, view: None }
+        Self {
+            sm: 0,
+            warp: 0,
+            block: None,
+            thread: 0,
+            span: 2048,
+            all_schedulers: false,
+            view: None,
+            editing: false,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod feed;
 pub mod focus;
 pub mod job;
 pub mod player;
+mod proposing;
 pub mod run;
 mod simulator;
 
@@ -14,6 +15,7 @@ use leptos::prelude::*;
 use player::Player;
 use run::Run;
 use sim_core::device::{Demand, Device, Occupancy};
+use sim_core::launch::Launch;
 use sim_core::report::{Frame, Shape, Timeline};
 use warpscope_worker::Order;
 
@@ -32,6 +34,8 @@ pub struct Lab {
     pub ready: Memo<bool>,
     /// Whether cycles that the figures should show are still on their way.
     pub busy: Memo<bool>,
+    /// Set while the launch form is open, which needs the worker's answer even for an example.
+    pub shows_launch: RwSignal<bool>,
     /// Set while "next event" waits for more of the run.
     seeking_event: RwSignal<bool>,
     restart: Trigger,
@@ -64,18 +68,25 @@ impl Lab {
             run,
             device,
             shape: Memo::new(move |_| {
-                job.read().launch().map(|launch| Shape { grid: launch.grid, block: launch.block })
+                let is_possible =
+                    |launch: &Launch| device.get().check_shape(launch.grid, launch.block).is_ok();
+                job.read()
+                    .launch()
+                    .filter(is_possible)
+                    .map(|launch| Shape { grid: launch.grid, block: launch.block })
             }),
             demand,
             occupancy: Memo::new(move |_| Some(device.get().occupancy(&demand.get()?))),
             ready: Memo::new(move |_| run.timeline.read().is_some()),
             busy,
+            shows_launch: RwSignal::new(false),
             seeking_event,
             restart: Trigger::new(),
         };
         if !cfg!(feature = "simulation") {
             return lab;
         }
+        lab.keep_proposal(in_view);
         lab.keep_running(in_view, animated);
         lab.keep_playhead_in_run();
         let moving = Memo::new(move |_| lab.player.playing.get() && in_view.get() && lab.ready.get());
@@ -88,13 +99,16 @@ impl Lab {
         let old = self.job.get_untracked();
         let mut job = old.clone();
         change(&mut job);
+        job.answer = old.answer.clone().filter(|_| job.has_same_question(&old));
         if job == old {
             return;
         }
-        if (job.example, job.source()) != (old.example, old.source()) {
+        if (job.example, job.source(), &job.choices) != (old.example, old.source(), &old.choices) {
             self.run.needs.set(None);
-            self.focus
-                .update(|focus| *focus = Focus { span: focus.span, view: focus.view, ..Focus::default() });
+            self.focus.update(|focus| {
+                *focus =
+                    Focus { span: focus.span, view: focus.view, editing: focus.editing, ..Focus::default() }
+            });
         }
         if job.device != old.device {
             self.focus.update(|focus| *focus = Focus { sm: 0, warp: 0, ..*focus });

@@ -4,8 +4,9 @@ use super::feed::{Want, continues};
 use super::job::Job;
 use super::simulator::Subscription;
 use leptos::prelude::*;
-use sim_core::report::{Profile, Progress, Timeline};
+use sim_core::report::{Excerpt, Outcome, Profile, Progress, Timeline};
 use sim_core::session::{Failure, Setup};
+use sim_core::source::{Diagnostic, Span};
 use warpscope_worker::{Needs, News, Order, Stretch};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +14,23 @@ pub enum Trouble {
     /// The kernel or its launch is at fault.
     Job(Failure),
     Worker(&'static str),
+    /// By the reader.
+    Halted,
+}
+
+impl Trouble {
+    /// Each cause with its place. That of a refused launch is where the host code makes it.
+    pub fn diagnostics(&self, job: &Job) -> Vec<Diagnostic> {
+        let site = job.proposal().map(|proposal| &proposal.draft.candidates[proposal.draft.chosen]);
+        let site = site.filter(|site| site.launched).map_or(Span::default(), |site| site.span);
+        let (span, message) = match self {
+            Self::Job(Failure::Launch(message)) => (site, &**message),
+            Self::Job(failure) => return failure.diagnostics(),
+            Self::Worker(why) => (Span::default(), why.trim_end_matches('.')),
+            Self::Halted => (Span::default(), "you ended the run before it had finished"),
+        };
+        vec![Diagnostic::new(span, message)]
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -26,6 +44,9 @@ pub struct Run {
     /// The cycles around the playhead.
     pub timeline: RwSignal<Option<Timeline>>,
     pub trouble: RwSignal<Option<Trouble>>,
+    pub outcome: RwSignal<Option<Outcome>>,
+    /// The part of a buffer that was last asked for.
+    pub excerpt: RwSignal<Option<Excerpt>>,
     asked: StoredValue<Option<Stretch>>,
     subscription: StoredValue<Option<Subscription>>,
 }
@@ -39,6 +60,8 @@ impl Run {
             progress: RwSignal::new(None),
             timeline: RwSignal::new(None),
             trouble: RwSignal::new(None),
+            outcome: RwSignal::new(None),
+            excerpt: RwSignal::new(None),
             asked: StoredValue::new(None),
             subscription: StoredValue::new(None),
         }
@@ -53,6 +76,14 @@ impl Run {
         self.progress.set(None);
         self.timeline.set(None);
         self.trouble.set(None);
+        self.outcome.set(None);
+        self.excerpt.set(None);
+    }
+
+    /// Gives up on the run's end, and keeps what it has told.
+    pub fn halt(&self) {
+        self.send(Order::Halt);
+        self.trouble.set(Some(Trouble::Halted));
     }
 
     pub fn is_started(&self) -> bool {
@@ -60,7 +91,17 @@ impl Run {
     }
 
     pub fn start(self, job: &Job) {
-        let Some(scenario) = job.scenario() else { return };
+        let Some(mut scenario) = job.scenario() else {
+            let errors = job.answer.as_deref().and_then(|answer| match answer {
+                Ok(proposal) => proposal.draft.launch.clone().err(),
+                Err(errors) => Some(errors.clone()),
+            });
+            errors
+                .into_iter()
+                .for_each(|errors| self.trouble.set(Some(Trouble::Job(Failure::Compile(errors)))));
+            return;
+        };
+        scenario.check = true;
         self.subscription.set_value(Some(Subscription::new(move |news| match news {
             Ok(news) => self.hear(news),
             Err(why) => self.trouble.set(Some(Trouble::Worker(why))),
@@ -99,7 +140,9 @@ impl Run {
                     _ => *held = Some(*timeline),
                 });
             }
-            News::Stretch(..) => {}
+            News::Outcome(outcome) => self.outcome.set(Some(*outcome)),
+            News::Excerpt(excerpt) => self.excerpt.set(Some(*excerpt)),
+            News::Stretch(..) | News::Proposed(_) => {}
         }
     }
 }

@@ -3,6 +3,8 @@
 mod packed;
 mod read;
 
+pub use packed::LARGEST_SOURCE;
+
 use crate::figures::{FIGURES, Figure};
 use crate::lab::focus::Focus;
 use crate::lab::job::Job;
@@ -53,6 +55,9 @@ impl Link {
             ("registers", job.registers.map(|registers| registers.to_string())),
             ("shared", number(job.shared, 0)),
             ("policy", (job.policy != usual.job.policy).then(|| job.policy.id().into())),
+            ("limit", number(job.cycle_limit, usual.job.cycle_limit)),
+            ("kernel", job.choices.kernel.clone()),
+            ("edit", focus.editing.then(|| "1".into())),
             ("view", focus.view.map(String::from)),
             ("sm", number(focus.sm, 0)),
             ("warp", number(focus.warp, 0)),
@@ -64,10 +69,16 @@ impl Link {
             ("play", self.play.map(|play| u32::from(play).to_string())),
             ("speed", number(self.speed, usual.speed)),
             ("theme", self.theme.map(String::from)),
+            ("launch", job.launch_file.as_deref().map(packed::pack)),
             ("source", job.edited_source.as_deref().map(packed::pack)),
         ];
         let present = pairs.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
-        form_urlencoded::Serializer::new(String::new()).extend_pairs(present).finish()
+        let mut link = form_urlencoded::Serializer::new(String::new());
+        link.extend_pairs(present);
+        for (key, text) in &job.choices.values {
+            link.append_pair("arg", &format!("{key}={text}"));
+        }
+        link.finish()
     }
 }
 
@@ -78,8 +89,8 @@ mod tests {
     #[test]
     fn every_key_reads_back() {
         let text = "v=1&figure=sm&device=t4&example=brighten&threads=64&registers=40&shared=1024&policy=round-robin\
-                    &sm=3&warp=5&block=7&thread=9&span=64&schedulers=all&cycle=500&play=1&speed=2&theme=dark";
-        let text = format!("{text}&source={}", packed::pack("// π & <b>\r\n"));
+                    &limit=900&kernel=k%232&edit=1&sm=3&warp=5&block=7&thread=9&span=64&schedulers=all&cycle=500&play=1&speed=2&theme=dark";
+        let text = format!("{text}&source={}&arg=N%3D4&arg=a.fill%3Dzero", packed::pack("// π & <b>\r\n"));
         let (link, problems) = Link::read(&text);
         assert_eq!((link.write(), problems), (text, vec![]));
         assert_eq!(link.job.source(), "// π & <b>\r\n");
@@ -108,6 +119,8 @@ mod tests {
             ("cycle=-1", "cycle=-1"),
             ("thraeds=64", "thraeds"),
             ("v=2", "newer"),
+            ("arg=n", "arg=n"),
+            (&format!("launch={}", packed::pack("{}")), "launch in it"),
             (&format!("source={}", &source[..source.len() - 4]), "cut short"),
             (&format!("source={}", packed::pack(&" ".repeat(2 << 20))), "larger than"),
         ] {

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 
-const LARGEST_SOURCE: usize = 1 << 20;
+pub const LARGEST_SOURCE: usize = 1 << 20;
 const DAMAGED: &str = "is cut short or damaged";
 
 pub fn pack(text: &str) -> String {

@@ -9,7 +9,8 @@ use crate::lab::job::Job;
 use crate::lab::player::SPEEDS;
 use crate::ui::format::grouped;
 use sim_core::device::{Device, MAX_THREADS_PER_BLOCK};
-use sim_core::session::Policy;
+use sim_core::launch;
+use sim_core::session::{MAX_CYCLE_LIMIT, Policy};
 use std::ops::RangeInclusive;
 
 const LONGEST_LINK: usize = 1 << 20;
@@ -103,8 +104,9 @@ impl Reader {
             Some(Err(why)) => self.problems.push(format!("The source in it {why}.")),
             None => {}
         }
+        self.own_launch(&mut job);
         let example = self.choice("example", EXAMPLES.iter().map(|example| example.id));
-        let fallback = (needs_example || job.edited_source.is_some()).then(Example::first);
+        let fallback = (needs_example || !job.is_example()).then(Example::first);
         job.example = example.map(|index| &EXAMPLES[index]).or(fallback);
         if let Some(index) = self.choice("policy", Policy::ALL.into_iter().map(Policy::id)) {
             job.policy = Policy::ALL[index];
@@ -123,18 +125,39 @@ impl Reader {
         job
     }
 
+    fn own_launch(&mut self, job: &mut Job) {
+        match self.take("launch").map(|text| packed::unpack(&text)) {
+            Some(Ok(text)) => match launch::file::read(&text) {
+                Ok(_) => job.launch_file = Some(text.into()),
+                Err(why) => self.problems.push(format!("The launch in it is wrong: {why}.")),
+            },
+            Some(Err(why)) => self.problems.push(format!("The launch in it {why}.")),
+            None => {}
+        }
+        job.choices.kernel = self.take("kernel");
+        for (_, pair) in self.pairs.extract_if(.., |(key, _)| key == "arg") {
+            match pair.split_once('=') {
+                Some((key, text)) => _ = job.choices.values.insert(key.into(), text.into()),
+                None => self.problems.push(format!("“arg={}” should be like arg=n=1000.", shortened(&pair))),
+            }
+        }
+        job.cycle_limit = self.number("limit", 1..=MAX_CYCLE_LIMIT).unwrap_or(job.cycle_limit);
+    }
+
     fn focus(&mut self, job: &Job) -> Focus {
-        let (usual, launch) = (Focus::default(), job.launch().unwrap_or_default());
-        let last_block = launch.blocks().saturating_sub(1).try_into().unwrap_or(u32::MAX);
+        // The launch of edited source is not known yet.
+        let (usual, launch) = (Focus::default(), job.launch());
+        let blocks = launch.as_ref().map_or(u64::MAX, launch::Launch::blocks);
+        let threads = launch.map_or(MAX_THREADS_PER_BLOCK, |launch| launch.threads_per_block());
+        let last_block = blocks.saturating_sub(1).try_into().unwrap_or(u32::MAX);
         Focus {
             sm: self.number("sm", 0..=job.device.sms() - 1).unwrap_or(usual.sm),
             warp: self.number("warp", 0..=job.device.residency.warps - 1).unwrap_or(usual.warp),
             block: self.number("block", 0..=last_block).map(u64::from),
-            thread: self
-                .number("thread", 0..=launch.threads_per_block().saturating_sub(1))
-                .unwrap_or(usual.thread),
+            thread: self.number("thread", 0..=threads.saturating_sub(1)).unwrap_or(usual.thread),
             span: self.number("span", SPANS).unwrap_or(usual.span),
             all_schedulers: self.choice("schedulers", ["one", "all"].into_iter()) == Some(1),
+            editing: self.number("edit", 0..=1) == Some(1),
             view: self.choice("view", VIEW_NAMES.into_iter()).filter(|&at| at > 0).map(|at| VIEW_NAMES[at]),
         }
     }

@@ -7,6 +7,9 @@ use leptos::prelude::*;
 use sim_core::device::{DEVICES, Device, Standing};
 use sim_core::session::Policy;
 
+/// The value of an option that a menu can show but does not offer.
+const OWN_CODE: &str = "own-code";
+
 /// Each option is a value and its text.
 pub fn menu(
     label: &'static str,
@@ -24,7 +27,7 @@ fn grouped_menu(
     chosen: Signal<&'static str>,
     choose: Callback<String>,
 ) -> AnyView {
-    let option = |(value, text)| view! { <option value=value prop:selected=move || chosen.get() == value>{text}</option> };
+    let option = |(value, text)| view! { <option value=value hidden={value == OWN_CODE} prop:selected=move || chosen.get() == value>{text}</option> };
     let group = |(heading, options): (&'static str, Vec<_>)| {
         let options = options.into_iter().map(option).collect_view().into_any();
         if heading.is_empty() {
@@ -42,21 +45,25 @@ fn grouped_menu(
 }
 
 pub fn example_menu(lab: Lab) -> AnyView {
-    let example = Memo::new(move |_| lab.job.read().example);
+    let example = unedited_example(lab);
     let option = |example: &Example| (example.id, example.about.title.clone());
     let groups = EXAMPLES.chunk_by(|a, b| a.about.group == b.about.group);
-    let groups = groups.map(|group| (&*group[0].about.group, group.iter().map(option).collect())).collect();
+    let groups = groups.map(|group| (&*group[0].about.group, group.iter().map(option).collect()));
     let choose = move |id: String| {
         lab.change(|job| *job = job.with_example(Example::find(&id).unwrap_or(Example::first())));
     };
-    let chosen = Signal::derive(move || example.get().map_or("", |example| example.id));
-    grouped_menu("Example", groups, chosen, Callback::new(choose))
+    let chosen = Signal::derive(move || example.get().map_or(OWN_CODE, |example| example.id));
+    let own = ("", vec![(OWN_CODE, "Your code".into())]);
+    grouped_menu("Example", [own].into_iter().chain(groups).collect(), chosen, Callback::new(choose))
+}
+
+fn unedited_example(lab: Lab) -> Memo<Option<&'static Example>> {
+    Memo::new(move |_| lab.job.with(|job| job.example.filter(|_| job.edited_source.is_none())))
 }
 
 /// What to watch for, while the source is still the example's own.
 pub fn example_hint(lab: Lab) -> AnyView {
-    let unedited =
-        Memo::new(move |_| lab.job.with(|job| job.example.filter(|_| job.edited_source.is_none())));
+    let unedited = unedited_example(lab);
     (move || unedited.get().map(|example| view! { <p class="hint">{glossed(&example.about.watch)}</p> }))
         .into_any()
 }

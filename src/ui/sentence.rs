@@ -1,11 +1,12 @@
 //! The sentence that says what is happening, or what went wrong.
 
+use super::format::grouped;
 use super::tip::glossed;
 use crate::lab::Lab;
 use crate::lab::run::Trouble;
 use leptos::prelude::*;
 use sim_core::report::{Phrase, Quote, narrate};
-use sim_core::session::Setup;
+use sim_core::session::{Failure, MAX_CYCLE_LIMIT, Setup};
 use sim_core::source::Diagnostic;
 
 pub fn sentence(lab: Lab) -> AnyView {
@@ -56,20 +57,30 @@ fn with_line(Diagnostic { span, message }: &Diagnostic) -> String {
 
 pub fn trouble(lab: Lab) -> AnyView {
     let show = move |trouble: Trouble| {
-        let (text, retry) = match trouble {
-            Trouble::Job(failure) => {
-                (failure.diagnostics().iter().map(with_line).collect::<Vec<_>>().join("\n"), None)
-            }
-            Trouble::Worker(why) => {
-                (why.into(), Some(view! { <button on:click=move |_| lab.run_again()>"Run again"</button> }))
-            }
+        let lead = match trouble {
+            Trouble::Halted | Trouble::Job(Failure::Fault(_) | Failure::CycleLimit { .. }) => "Stopped: ",
+            _ => "This cannot run: ",
         };
-        view! {
-            <div class="trouble" role="alert">
-                <p><strong>"This cannot run: "</strong>{text}</p>
-                {retry}
-            </div>
-        }
+        let text = trouble.diagnostics(&lab.job.read()).iter().map(with_line).collect::<Vec<_>>().join("\n");
+        view! { <div class="trouble" role="alert"><p><strong>{lead}</strong>{text}</p>{remedy(lab)}</div> }
     };
     (move || lab.run.trouble.get().map(show)).into_any()
+}
+
+/// The button that gets past the trouble, where there is one.
+pub fn remedy(lab: Lab) -> AnyView {
+    let limit = lab.job.read().cycle_limit;
+    let (label, limit) = match *lab.run.trouble.read() {
+        Some(Trouble::Worker(_) | Trouble::Halted) => ("Run again".into(), limit),
+        Some(Trouble::Job(Failure::CycleLimit { .. })) if limit < MAX_CYCLE_LIMIT => {
+            let raised = limit.saturating_mul(10).min(MAX_CYCLE_LIMIT);
+            (format!("Raise the limit to {}", grouped(raised)), raised)
+        }
+        _ => return ().into_any(),
+    };
+    let again = move |_| {
+        lab.change(|job| job.cycle_limit = limit);
+        lab.run_again();
+    };
+    view! { <button on:click=again>{label}</button> }.into_any()
 }

@@ -19,6 +19,9 @@ impl Engine {
             (Order::Stop, _) => self.tasks.retain(|(id, _)| *id != run),
             (Order::Watch(stretch), Some(task)) => task.wanted = Some(stretch),
             (Order::Hold(held), Some(task)) => task.held = held,
+            (Order::Look(look), Some(task)) => task.look = Some(look),
+            (Order::Halt, Some(task)) => task.halted = true,
+            (Order::Propose(question), _) => self.tasks.push_front((run, Task::asking(question))),
             (_, None) => {}
         }
     }

@@ -2,8 +2,11 @@
 
 use crate::Needs;
 use serde::{Deserialize, Serialize};
-use sim_core::report::{Profile, Progress, Timeline};
+use sim_core::launch::Launch;
+use sim_core::launch::discover::{Choices, Proposal};
+use sim_core::report::{Excerpt, Look, Outcome, Profile, Progress, Timeline};
 use sim_core::session::{Failure, Scenario, Setup};
+use sim_core::source::{Diagnostic, Source};
 use std::ops::Range;
 
 /// Never used twice, so a reply to a cancelled run finds nobody listening.
@@ -22,8 +25,26 @@ pub enum Order {
     Watch(Stretch),
     /// Suspends or resumes the work, for a figure that nobody can see.
     Hold(bool),
+    /// Asks for part of a buffer, in place of any that was asked for before.
+    Look(Look),
+    /// Gives up on the totals, and tells the outcome so far. The run can still be watched.
+    Halt,
+    /// Takes the place of `Start`: the only news is `Proposed`.
+    Propose(Box<Question>),
     Stop,
 }
+
+/// How should this source be launched?
+#[derive(Serialize, Deserialize)]
+pub struct Question {
+    pub source: Source,
+    pub device: String,
+    pub choices: Choices,
+    /// The launch that the source had before it was edited.
+    pub inherited: Launch,
+}
+
+pub type Answer = Result<Proposal, Vec<Diagnostic>>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stretch {
@@ -47,6 +68,10 @@ pub enum News {
     Profile(Box<Profile>),
     Progress(Progress),
     Failed(Failure),
+    /// Of a checked run: whenever more is found, and at its end.
+    Outcome(Box<Outcome>),
+    Excerpt(Box<Excerpt>),
+    Proposed(Box<Answer>),
 }
 
 macro_rules! message {

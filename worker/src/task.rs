@@ -1,6 +1,9 @@
 //! One run in the worker: compile, then the stretches that the page asks for, an estimate and the exact totals.
 
-use crate::{Needs, News, Stretch};
+use crate::{Needs, News, Question, Stretch};
+use sim_core::device::Device;
+use sim_core::launch::discover::propose;
+use sim_core::report::{Look, Outcome};
 use sim_core::session::{Failure, Scenario, Session};
 
 /// In warp instructions: a few milliseconds.
@@ -11,15 +14,20 @@ const PROGRESS_EVERY: u32 = 16;
 
 pub struct Task {
     pub wanted: Option<Stretch>,
+    pub look: Option<Look>,
     pub held: bool,
+    pub halted: bool,
+    /// How many findings the page has been told of, while a checked run goes on.
+    findings_told: Option<usize>,
     stage: Stage,
     slices: u32,
 }
 
 enum Stage {
+    Asking(Box<Question>),
     New(Box<Scenario>),
     Running { session: Box<Session>, totals: Totals },
-    Refused,
+    Over,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,15 +39,25 @@ enum Totals {
 
 impl Task {
     pub fn new(scenario: Box<Scenario>) -> Self {
-        Self { wanted: None, held: false, stage: Stage::New(scenario), slices: 0 }
+        Self { findings_told: scenario.check.then_some(0), ..Self::at(Stage::New(scenario)) }
+    }
+
+    pub fn asking(question: Box<Question>) -> Self {
+        Self::at(Stage::Asking(question))
+    }
+
+    fn at(stage: Stage) -> Self {
+        Self { wanted: None, look: None, held: false, halted: false, findings_told: None, stage, slices: 0 }
     }
 
     pub fn has_work(&self) -> bool {
         !self.held
             && match self.stage {
-                Stage::New(_) => true,
-                Stage::Running { totals, .. } => totals != Totals::Done || self.wanted.is_some(),
-                Stage::Refused => false,
+                Stage::Asking(_) | Stage::New(_) => true,
+                Stage::Running { totals, .. } => {
+                    totals != Totals::Done || self.wanted.is_some() || self.look.is_some()
+                }
+                Stage::Over => false,
             }
     }
 
@@ -47,17 +65,46 @@ impl Task {
         if let Err(failure) = self.slice(tell) {
             tell(News::Failed(failure));
         }
+        self.tell_outcome(tell);
         self.slices = self.slices.wrapping_add(1);
+    }
+
+    fn tell_outcome(&mut self, tell: &mut dyn FnMut(News)) {
+        let (Stage::Running { session, totals }, Some(told)) = (&self.stage, self.findings_told) else {
+            return;
+        };
+        let found = session.machine().findings().len();
+        self.findings_told = (*totals != Totals::Done).then_some(found);
+        if *totals == Totals::Done {
+            tell(News::Outcome(Box::new(session.outcome())));
+        } else if found != told {
+            tell(News::Outcome(Box::new(Outcome::so_far(session.machine()))));
+        }
     }
 
     /// What fails is not tried again.
     fn slice(&mut self, tell: &mut dyn FnMut(News)) -> Result<(), Failure> {
         let Stage::Running { session, totals } = &mut self.stage else {
-            if let Stage::New(scenario) = std::mem::replace(&mut self.stage, Stage::Refused) {
-                self.stage = Stage::Running { session: begin(*scenario, tell)?, totals: Totals::Estimating };
+            match std::mem::replace(&mut self.stage, Stage::Over) {
+                Stage::New(scenario) => {
+                    self.stage =
+                        Stage::Running { session: begin(*scenario, tell)?, totals: Totals::Estimating };
+                }
+                Stage::Asking(question) => answer(&question, tell)?,
+                _ => {}
             }
             return Ok(());
         };
+        if std::mem::take(&mut self.halted) {
+            *totals = Totals::Done;
+            return Ok(());
+        }
+        if let Some(look) = self.look.take() {
+            look.excerpt(session.machine())
+                .into_iter()
+                .for_each(|excerpt| tell(News::Excerpt(Box::new(excerpt))));
+            return Ok(());
+        }
         let turn_of_totals = *totals != Totals::Done && self.slices.is_multiple_of(TOTALS_EVERY);
         if let Some(stretch) = self.wanted.take_if(|_| !turn_of_totals) {
             match session.timeline(stretch.sm, stretch.cycles.clone(), SLICE)? {
@@ -67,11 +114,18 @@ impl Task {
             return Ok(());
         }
         *totals = match std::mem::replace(totals, Totals::Done) {
-            Totals::Estimating => estimate(session, tell)?,
+            // The exact run meets the same failure, and leaves what was printed and found before it.
+            Totals::Estimating => estimate(session, tell).unwrap_or(Totals::Exact),
             _ => run(session, self.slices.is_multiple_of(PROGRESS_EVERY), tell)?,
         };
         Ok(())
     }
+}
+
+fn answer(question: &Question, tell: &mut dyn FnMut(News)) -> Result<(), Failure> {
+    let device = Device::find(&question.device).map_err(|error| Failure::UnknownDevice(error.to_string()))?;
+    tell(News::Proposed(Box::new(propose(&question.source, device, &question.choices, &question.inherited))));
+    Ok(())
 }
 
 fn begin(scenario: Scenario, tell: &mut dyn FnMut(News)) -> Result<Box<Session>, Failure> {

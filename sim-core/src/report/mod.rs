@@ -4,6 +4,7 @@ mod access;
 mod frame;
 mod journey;
 mod narration;
+mod outcome;
 mod profile;
 mod roofline;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub use access::*;
 pub use frame::*;
 pub use journey::*;
 pub use narration::*;
+pub use outcome::*;
 pub use profile::*;
 pub use roofline::*;
 pub use setup::*;

@@ -16,7 +16,7 @@ pub use what_if::WhatIf;
 
 use crate::execute::Machine;
 use crate::isa::Program;
-use crate::report::{Profile, Progress, Timeline};
+use crate::report::{Outcome, Profile, Progress, Timeline};
 use crate::timing::{Cycle, Gpu};
 use estimate::Estimator;
 use prepared::Prepared;
@@ -68,6 +68,11 @@ impl Session {
     /// Memory, findings and printed text, as [`run`](Self::run) has left them.
     pub fn machine(&self) -> &Machine {
         &self.gpu.job(0).machine
+    }
+
+    /// What [`run`](Self::run) has left behind, for a caller that will not run it further.
+    pub fn outcome(&self) -> Outcome {
+        Outcome::at_end(self.machine(), self.program(), &self.prepared.launch, self.gpu.is_finished())
     }
 
     /// The detail of some cycles, watching one SM. `None` means that `work` was not enough: call again.

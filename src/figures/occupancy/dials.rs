@@ -19,12 +19,12 @@ const THREADS: Dial = Dial {
     format: grouped,
     value: |_, demand| demand.threads,
     stops: |lab, _| {
-        let declared = lab.job.read().example.and_then(|example| example.thread_counts());
+        let declared = lab.job.read().thread_counts();
         declared.unwrap_or_else(|| [1].into_iter().chain((32..=MAX_THREADS_PER_BLOCK).step_by(32)).collect())
     },
     demand_at: |lab, demand, threads| {
         let job = lab.job.read();
-        let shared = job.example.map_or(0, |example| example.launch(Some(threads)).dynamic_shared_bytes);
+        let shared = job.launch_with(Some(threads)).map_or(0, |launch| launch.dynamic_shared_bytes);
         Demand { threads, dynamic_shared_bytes: shared.saturating_add(job.shared), ..demand }
     },
     set: |job, threads| {
@@ -33,6 +33,9 @@ const THREADS: Dial = Dial {
     },
     note: |lab, _| match lab.shape.get() {
         Some(shape) if shape.block[1..] != [1, 1] => format_sides(shape.block),
+        _ if lab.job.read().thread_counts().is_some_and(|counts| counts.len() == 1) => {
+            "fixed by the code".into()
+        }
         _ => String::new(),
     },
 };

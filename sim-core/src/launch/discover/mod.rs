@@ -8,9 +8,12 @@ mod guess;
 mod host;
 mod plan;
 mod probe;
+mod propose;
+mod resize;
 mod shape;
 
 pub use form::*;
+pub use propose::{Proposal, propose};
 
 use super::Launch;
 use super::text::format_scalar;
