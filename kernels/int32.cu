@@ -5,8 +5,8 @@ __global__ void int32(unsigned* out,
   unsigned x = i, y = ~i;
   #pragma unroll 16
   for (int k = 0; k < steps; ++k) {
-    x = x ^ (y << 7);
-    y = y ^ (x >> 9);
+    x = ~x ^ (x >> 7);
+    y = ~y ^ (y >> 9);
   }
   if (i < n) out[i] = x + y;
 }

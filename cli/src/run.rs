@@ -8,6 +8,7 @@ use crate::{occupancy, simulate};
 use indicatif::{HumanBytes, HumanCount};
 use serde::Serialize;
 use sim_core::device::{Device, Occupancy};
+use sim_core::diagnosis::Diagnosis;
 use sim_core::execute::{DeviceBuffer, GlobalMemory};
 use sim_core::launch::text::{format_scalar, format_sides};
 use sim_core::report::{Listed, Profile, Setup};
@@ -64,7 +65,9 @@ pub fn report(options: &RunOptions) -> Outcome {
     let (profile, shown) = (profile?, excerpts(machine.memory(), &options.print)?);
     if !common.json {
         shown.into_iter().try_for_each(|(buffer, elements)| print(&buffer_table(buffer, elements)))?;
-        return print(&summary(common.device, &setup, &profile));
+        print(&summary(common.device, &setup, &profile))?;
+        let Diagnosis { headline, sentences, .. } = simulate::diagnose(&session, &scenario, &profile)?;
+        return print(&format!("\n{headline}\n  {}", sentences.join("\n  ")));
     }
     let checksum = |position| machine.memory().buffer(position).map(DeviceBuffer::checksum);
     print_json(&Report {

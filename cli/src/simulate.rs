@@ -2,6 +2,7 @@
 
 use crate::outcome::{Outcome, Stop};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use sim_core::diagnosis::{Diagnosis, Examination};
 use sim_core::report::Profile;
 use sim_core::session::{Failure, MAX_CYCLE_LIMIT, Scenario, Session};
 use std::time::{Duration, Instant};
@@ -34,6 +35,16 @@ pub fn estimate(session: &mut Session, scenario: &Scenario) -> Outcome<Profile> 
     loop {
         if let Some(profile) = session.estimate(SLICE).map_err(|failure| stop(&failure, scenario))? {
             return Ok(profile);
+        }
+    }
+}
+
+pub fn diagnose(session: &Session, scenario: &Scenario, profile: &Profile) -> Outcome<Diagnosis> {
+    let mut examination =
+        Examination::new(scenario, session, profile).map_err(|failure| stop(&failure, scenario))?;
+    loop {
+        if let Some(diagnosis) = examination.advance(SLICE) {
+            return Ok(diagnosis);
         }
     }
 }

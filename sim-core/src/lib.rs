@@ -2,6 +2,7 @@
 
 pub mod compile;
 pub mod device;
+pub mod diagnosis;
 pub mod execute;
 pub mod isa;
 pub mod launch;

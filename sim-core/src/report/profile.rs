@@ -1,6 +1,7 @@
 //! The totals of a run.
 
-use super::{Precision, WarpState};
+use super::{Precision, Setup, Stance, WarpState};
+use crate::source::Span;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -43,6 +44,45 @@ pub struct Profile {
     pub instructions: Vec<InstructionCost>,
 }
 
+impl Profile {
+    /// Whether simulating all of it takes no more than a second or two.
+    pub fn is_quick_to_simulate(&self) -> bool {
+        self.warp_instructions.saturating_add(self.l2_sectors) <= 8_000_000
+    }
+
+    /// For each line of the main file that has instructions, in order.
+    pub fn cost_by_line(&self, setup: &Setup) -> Vec<LineCost> {
+        let total = self.instructions.iter().map(|cost| cost.cycles as f64).sum::<f64>().max(1.0);
+        let mut lines: Vec<LineCost> = Vec::new();
+        for ((index, listed), cost) in (0..).zip(&setup.listing).zip(&self.instructions) {
+            let Span { file: 0, line: line @ 1.., .. } = listed.span else { continue };
+            let at = lines.partition_point(|other| other.line < line);
+            if lines.get(at).is_none_or(|other| other.line != line) {
+                lines.insert(at, LineCost { line, share: 0.0, costliest: index });
+            }
+            lines[at].share += cost.cycles as f64 / total;
+            if cost.cycles > self.instructions[lines[at].costliest as usize].cycles {
+                lines[at].costliest = index;
+            }
+        }
+        lines
+    }
+
+    /// The share of all warp cycles.
+    pub fn share_of(&self, stance: Stance) -> f64 {
+        self.stalls.iter().filter(|(state, _)| state.stance() == stance).map(|(_, share)| share).sum()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LineCost {
+    pub line: u32,
+    /// Of all warp cycles.
+    pub share: f64,
+    /// Its instruction with the most of them.
+    pub costliest: u32,
+}
+
 /// Something in the chip with a rate that can be the limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -63,6 +103,35 @@ pub enum Part {
     /// The busiest slice's atomic unit.
     Atomics,
     Dram,
+}
+
+impl Part {
+    pub fn plain_name(self) -> &'static str {
+        self.names().0
+    }
+
+    /// Empty where Nsight Compute has no such figure.
+    pub fn nsight_name(self) -> &'static str {
+        self.names().1
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Distributor => ("GigaThread engine", ""),
+            Self::Schedulers => ("schedulers", "Issue Slots Busy"),
+            Self::Fma => ("FP32 units", "FMA pipe"),
+            Self::Alu => ("integer units", "ALU pipe"),
+            Self::Fp64 => ("FP64 units", "FP64 pipe"),
+            Self::Sfu => ("special-function units", "XU pipe"),
+            Self::Tensor => ("tensor cores", "Tensor pipe"),
+            Self::LoadStore => ("load/store unit", "L1/TEX Throughput"),
+            Self::ConstantCache => ("constant cache", "IDC"),
+            Self::Ports => ("links from the SMs", "L1 to XBAR"),
+            Self::L2 => ("L2", "L2 Throughput"),
+            Self::Atomics => ("atomics in L2", "L2 Atomic Input"),
+            Self::Dram => ("DRAM", "DRAM Throughput"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 mod assumed_launch;
 mod checker;
+mod diagnosis;
 mod execution;
 mod host_code;
 mod kernel;
