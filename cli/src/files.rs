@@ -59,7 +59,8 @@ pub fn read_source(main: &Path) -> Outcome<Source> {
 pub fn read_launch(path: &Path) -> Outcome<(Launch, PathBuf)> {
     let text = read_text(path, MOST_LAUNCH_BYTES)?;
     let file = file::read(&text).map_err(|error| Stop::fault(format!("{}: {error}", path.display())))?;
-    for key in &file.ignored_keys {
+    // The site's examples describe themselves under `example`.
+    for key in file.ignored_keys.iter().filter(|key| *key != "example") {
         warn(&format!("warning: {}: the key {key:?} means nothing here, and is ignored", path.display()));
     }
     Ok((file.launch, beside(path, &file.source)))

@@ -116,7 +116,11 @@ impl Evidence {
     pub fn busiest_parts(&self) -> [Part; 2] {
         let busiest = |skipped: Option<Part>| {
             let parts = self.profile.utilisation.keys().copied().filter(|&part| Some(part) != skipped);
-            parts.fold(None, |best, part| best.filter(|&best| self.load(best) >= self.load(part)).or(Some(part))).unwrap_or(Part::Schedulers)
+            parts
+                .fold(None, |best, part| {
+                    best.filter(|&best| self.load(best) >= self.load(part)).or(Some(part))
+                })
+                .unwrap_or(Part::Schedulers)
         };
         [busiest(None), busiest(Some(busiest(None)))]
     }

@@ -82,7 +82,9 @@ fn local_memory(evidence: &Evidence) -> Option<Bottleneck> {
 }
 
 fn limit_of(evidence: &Evidence, part: Part) -> Bottleneck {
-    let pieces = |atomic| evidence.total(&|site| if site.is_atomic() == atomic { site.cost.pieces as f64 } else { 0.0 });
+    let pieces = |atomic| {
+        evidence.total(&|site| if site.is_atomic() == atomic { site.cost.pieces as f64 } else { 0.0 })
+    };
     // The FP32 pipe multiplies integers too, and on older chips does all their arithmetic.
     let floats = evidence.total(&|site| match site.op {
         Op::Add(_) | Op::Mul(_) | Op::Fma(_) | Op::Call { .. } => site.cost.issued as f64,

@@ -100,7 +100,10 @@ fn finding(evidence: &Evidence, limit: Bottleneck, site: Option<&Site>) -> Strin
     };
     let busier = |a, b| if evidence.busy(a) > evidence.busy(b) { a } else { b };
     let waits = |stance, what: &str| {
-        format!("Warps spend {} of their time waiting {what} {place}", percent(evidence.profile.share_of(stance)))
+        format!(
+            "Warps spend {} of their time waiting {what} {place}",
+            percent(evidence.profile.share_of(stance))
+        )
     };
     let each = |amount: fn(&Site) -> f64| {
         site.map_or(0.0, |site| amount(site) / site.cost.issued as f64 + 0.5) as u64
