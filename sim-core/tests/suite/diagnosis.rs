@@ -5,6 +5,7 @@ use sim_core::launch;
 use sim_core::report::{Precision, Profile};
 use sim_core::session::{Overrides, Scenario, Session, WhatIf};
 use sim_core::source::Source;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 
@@ -43,8 +44,8 @@ fn cycles(id: &str, what_if: WhatIf) -> f64 {
 }
 
 #[test]
-fn names_the_limit_of_every_example() {
-    let (mut checked, mut wrong) = (0, Vec::new());
+fn names_the_limit_of_every_example_and_each_step_of_a_series_is_faster() {
+    let (mut times, mut wrong) = (BTreeMap::new(), Vec::new());
     for file in fs::read_dir(gallery()).unwrap() {
         let name = file.unwrap().file_name().into_string().unwrap();
         let Some(id) = name.strip_suffix(".json") else { continue };
@@ -58,13 +59,9 @@ fn names_the_limit_of_every_example() {
         if !limits.contains(&diagnosis.limit) {
             wrong.push(format!("{id} should be {limits:?}: {diagnosis:?}"));
         }
-        checked += 1;
+        times.insert(id.to_owned(), profile.kernel_cycles);
     }
-    assert!(checked >= 20 && wrong.is_empty(), "{wrong:#?}");
-}
-
-#[test]
-fn each_step_of_a_series_is_faster() {
+    assert!(times.len() >= 20 && wrong.is_empty(), "{wrong:#?}");
     for series in [
         &["one_load", "eight_loads"][..],
         &["histogram", "histogram_shared"],
@@ -72,7 +69,7 @@ fn each_step_of_a_series_is_faster() {
         &["sum_atomic", "sum_interleaved", "block_sum", "sum_shuffle", "sum_coarse"],
         &["matmul_direct", "matmul_tiled", "matmul_blocked", "matmul_tensor"],
     ] {
-        let times: Vec<_> = series.iter().map(|id| cycles(id, WhatIf::default())).collect();
+        let times: Vec<_> = series.iter().map(|&id| times[id]).collect();
         assert!(times.is_sorted_by(|a, b| a > b), "{series:?} took {times:?}");
     }
 }
