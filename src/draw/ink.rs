@@ -28,6 +28,7 @@ inks! {
     ShortWait "short-wait",
     Memory "memory",
     MemoryTint "memory-tint",
+    OnMemory "on-memory",
     Barrier "barrier",
     Idle "idle",
 }

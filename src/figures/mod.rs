@@ -1,15 +1,21 @@
 //! The figures. Each is a function of a [`Lab`], the same in the lab, in a lesson and in an iframe.
 
+pub mod access;
 mod chip;
 mod grid;
 mod lab;
+mod lanes;
+mod listing;
+mod memory;
 mod occupancy;
 mod panel;
 mod sm;
 pub mod source;
+mod strip;
 mod timeline;
 pub mod views;
 
+use crate::examples::Example;
 use crate::lab::Lab;
 use crate::ui::transport::transport;
 use leptos::prelude::*;
@@ -52,6 +58,41 @@ pub static FIGURES: &[Figure] = &in_this_build([
         animated: true,
         alone: |lab| played(lab, timeline::view),
     },
+    Figure {
+        name: "lanes",
+        title: "a warp’s lanes",
+        height: 540,
+        animated: true,
+        alone: |lab| played(lab, lanes::view),
+    },
+    Figure {
+        name: "memory",
+        title: "the memory hierarchy",
+        height: 560,
+        animated: true,
+        alone: |lab| played(lab, memory::view),
+    },
+    Figure {
+        name: "coalescing",
+        title: "coalescing",
+        height: 480,
+        animated: true,
+        alone: |lab| played(lab, access::coalescing),
+    },
+    Figure {
+        name: "banks",
+        title: "the banks of shared memory",
+        height: 520,
+        animated: true,
+        alone: |lab| played(lab, access::banks),
+    },
+    Figure {
+        name: "listing",
+        title: "source and instructions",
+        height: 560,
+        animated: true,
+        alone: |lab| played(lab, listing::view),
+    },
     Figure { name: "occupancy", title: "occupancy", height: 520, animated: false, alone: occupancy::view },
 ]);
 
@@ -73,6 +114,15 @@ const fn in_this_build<const N: usize>(mut figures: [Figure; N]) -> [Figure; N] 
 }
 
 impl Figure {
+    /// What it runs where a link names no example.
+    pub fn example(&self) -> Option<&'static Example> {
+        match self.name {
+            "coalescing" | "banks" => None,
+            "lanes" => Example::find("fork"),
+            _ => self.animated.then(Example::first),
+        }
+    }
+
     pub fn find(name: &str) -> Option<&'static Self> {
         FIGURES.iter().find(|figure| figure.name == name)
     }
@@ -85,5 +135,5 @@ impl PartialEq for Figure {
 }
 
 fn played(lab: Lab, figure: fn(Lab) -> AnyView) -> AnyView {
-    (figure(lab), transport(lab)).into_any()
+    (figure(lab), lab.simulates().then(|| transport(lab))).into_any()
 }

@@ -2,7 +2,7 @@
 
 use crate::draw::Ink;
 use crate::lab::Lab;
-use crate::ui::tip::term;
+use crate::ui::tip::{glossed, term};
 use leptos::prelude::*;
 use sim_core::report::Stance;
 
@@ -30,6 +30,30 @@ impl Panel {
 pub fn status(text: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
     let text = Memo::new(move |_| text());
     view! { <p class="status">{text}</p> }.into_any()
+}
+
+/// A sentence on what the picture shows. What stands between backticks is set as code.
+pub fn reading(text: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
+    let text = Memo::new(move |_| text());
+    let piece = |(at, piece): (usize, &str)| match at % 2 {
+        0 => glossed(piece),
+        _ => view! { <code>{piece.to_owned()}</code> }.into_any(),
+    };
+    view! { <p class="reading">{move || text.read().split('`').enumerate().map(piece).collect_view()}</p> }
+        .into_any()
+}
+
+/// A button among a figure's tools.
+pub fn action(
+    label: &'static str,
+    can: impl Fn() -> bool + Send + Sync + 'static,
+    act: impl Fn() + 'static,
+) -> AnyView {
+    button(label, Signal::derive(can), Box::new(act))
+}
+
+fn button(label: &'static str, can: Signal<bool>, act: Box<dyn Fn()>) -> AnyView {
+    view! { <button class="action" disabled=move || !can.get() on:click=move |_| untrack(&act)>{label}</button> }.into_any()
 }
 
 /// One entry of a key. `mark` is the style sheet's name for its shape and colour.

@@ -66,7 +66,7 @@ fn keep_in_sight(panel: &web_sys::Element, line: u32) {
     }
 }
 
-fn coloured(line: &str) -> AnyView {
+pub fn coloured(line: &str) -> AnyView {
     let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
     let in_word = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'#';
     let words = code.as_bytes().chunk_by(|&a, &b| in_word(a) == in_word(b)).flat_map(str::from_utf8);

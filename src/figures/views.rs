@@ -17,6 +17,11 @@ pub struct View {
 /// The first is the default.
 pub const VIEWS: &[View] = &[
     View { name: "overview", label: "Overview", keeps_timeline: true, view: super::lab::overview },
+    View { name: "listing", label: "Instructions", keeps_timeline: true, view: super::listing::view },
+    View { name: "lanes", label: "Lanes", keeps_timeline: true, view: super::lanes::view },
+    View { name: "memory", label: "Memory", keeps_timeline: true, view: super::memory::view },
+    View { name: "coalescing", label: "Coalescing", keeps_timeline: true, view: super::access::coalescing },
+    View { name: "banks", label: "Banks", keeps_timeline: true, view: super::access::banks },
     View { name: form::VIEW, label: "Launch", keeps_timeline: true, view: form::view },
     View { name: "output", label: "Output", keeps_timeline: false, view: output::view },
 ];

@@ -12,45 +12,50 @@ const LONGEST: u32 = 2048;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Want {
     pub sm: u32,
+    pub effects: bool,
     pub playhead: u32,
     pub cycles: Range<u32>,
 }
 
 impl Want {
     /// Whether a timeline of `sm` that holds `cycles` can grow into what is wanted.
-    fn can_continue(&self, sm: u32, cycles: Range<u32>) -> bool {
-        sm == self.sm && (cycles.start..=cycles.end).contains(&self.cycles.start)
+    fn can_continue(&self, sm: u32, effects: bool, cycles: Range<u32>) -> bool {
+        (sm, effects) == (self.sm, self.effects) && (cycles.start..=cycles.end).contains(&self.cycles.start)
     }
 
     /// `asked` is the stretch that is on its way. A new request replaces it.
     pub fn next(&self, held: Option<&Timeline>, asked: Option<&Stretch>) -> Option<Stretch> {
-        let stretch = |cycles| Some(Stretch { sm: self.sm, cycles });
-        match (held.filter(|held| self.can_continue(held.watched_sm, held.from..held.to)), asked) {
+        let stretch = |cycles| Some(Stretch { sm: self.sm, cycles, effects: self.effects });
+        match (
+            held.filter(|held| self.can_continue(held.watched_sm, held.has_effects, held.from..held.to)),
+            asked,
+        ) {
             (Some(held), _) if held.last || held.to >= self.cycles.end => None,
             (Some(held), Some(asked)) if continues(held, asked) => None,
             (Some(held), _) => {
                 let length = (held.to - held.from).clamp(SHORTEST, LONGEST).min(self.cycles.len() as u32);
                 stretch(held.to..held.to.saturating_add(length.max(SHORTEST)))
             }
-            (None, Some(asked)) if self.can_continue(asked.sm, asked.cycles.clone()) => None,
+            (None, Some(asked)) if self.can_continue(asked.sm, asked.effects, asked.cycles.clone()) => None,
             (None, _) => stretch(self.cycles.start..self.playhead.saturating_add(SHORTEST)),
         }
     }
 }
 
 pub fn continues(held: &Timeline, stretch: &Stretch) -> bool {
-    (held.watched_sm, held.to) == (stretch.sm, stretch.cycles.start)
+    (held.watched_sm, held.has_effects, held.to) == (stretch.sm, stretch.effects, stretch.cycles.start)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const WANT: Want = Want { sm: 0, playhead: 1000, cycles: 400..1500 };
+    const WANT: Want = Want { sm: 0, effects: false, playhead: 1000, cycles: 400..1500 };
 
     fn next(held: Range<u32>, asked: Option<Range<u32>>) -> Option<Range<u32>> {
         let held = Timeline { from: held.start, to: held.end, ..Timeline::default() };
-        WANT.next(Some(&held), asked.map(|cycles| Stretch { sm: 0, cycles }).as_ref()).map(|next| next.cycles)
+        WANT.next(Some(&held), asked.map(|cycles| Stretch { sm: 0, cycles, effects: false }).as_ref())
+            .map(|next| next.cycles)
     }
 
     #[test]
@@ -70,6 +75,6 @@ mod tests {
     #[test]
     fn another_sm_starts_afresh() {
         let held = Timeline { to: 2000, watched_sm: 5, ..Timeline::default() };
-        assert_eq!(WANT.next(Some(&held), None), Some(Stretch { sm: 0, cycles: 400..1128 }));
+        assert_eq!(WANT.next(Some(&held), None), Some(Stretch { sm: 0, cycles: 400..1128, effects: false }));
     }
 }

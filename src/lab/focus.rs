@@ -1,7 +1,7 @@
 //! What the reader has picked. Every figure lights the same things.
 
 use sim_core::isa::WARP_SIZE;
-use sim_core::report::{Frame, WarpView};
+use sim_core::report::{Frame, Pattern, WarpView};
 use std::ops::{Range, RangeInclusive};
 
 pub const SPANS: RangeInclusive<u32> = 32..=8192;
@@ -16,6 +16,12 @@ pub struct Focus {
     pub block: Option<u64>,
     /// Within the pinned block.
     pub thread: u32,
+    /// Within the followed warp, where no block is pinned.
+    pub lane: Option<u32>,
+    /// Its place in the listing.
+    pub instruction: Option<u32>,
+    /// What `coalescing` and `banks` show in place of an access of the kernel.
+    pub pattern: Option<Pattern>,
     /// The cycles that the timeline shows at once.
     pub span: u32,
     pub all_schedulers: bool,
@@ -32,6 +38,9 @@ impl Default for Focus {
             warp: 0,
             block: None,
             thread: 0,
+            lane: None,
+            instruction: None,
+            pattern: None,
             span: 2048,
             all_schedulers: false,
             view: None,
@@ -55,9 +64,19 @@ impl Focus {
 
     /// The block and the thread in it that the figures light.
     pub fn thread(&self, frame: Option<&Frame>) -> (u64, u32) {
-        let of_followed =
-            |frame| self.followed(frame).map(|warp| (warp.track.block, warp.track.warp_in_block * WARP));
+        let of_followed = |frame| {
+            self.followed(frame)
+                .map(|warp| (warp.track.block, warp.track.warp_in_block * WARP + self.lane.unwrap_or(0)))
+        };
         self.block.map(|block| (block, self.thread)).or_else(|| of_followed(frame?)).unwrap_or_default()
+    }
+
+    pub fn lane(&self) -> Option<usize> {
+        self.block.map(|_| self.thread % WARP).or(self.lane).map(|lane| lane as usize)
+    }
+
+    pub fn pick_lane(&mut self, lane: usize) {
+        (self.block, self.thread, self.lane) = (None, 0, Some(lane as u32));
     }
 
     pub fn follow(&mut self, warp: u32) {

@@ -6,6 +6,7 @@ pub mod job;
 pub mod player;
 mod proposing;
 pub mod run;
+pub mod search;
 mod simulator;
 
 use feed::Want;
@@ -14,6 +15,7 @@ use job::Job;
 use leptos::prelude::*;
 use player::Player;
 use run::Run;
+use search::Search;
 use sim_core::device::{Demand, Device, Occupancy};
 use sim_core::launch::Launch;
 use sim_core::report::{Frame, Shape, Timeline};
@@ -36,8 +38,9 @@ pub struct Lab {
     pub busy: Memo<bool>,
     /// Set while the launch form is open, which needs the worker's answer even for an example.
     pub shows_launch: RwSignal<bool>,
-    /// Set while "next event" waits for more of the run.
-    seeking_event: RwSignal<bool>,
+    pub search: RwSignal<Search>,
+    /// By how many figures.
+    effects_wanted: RwSignal<u32>,
     restart: Trigger,
 }
 
@@ -48,17 +51,21 @@ impl Lab {
         let run = Run::new();
         let device = Memo::new(move |_| job.read().device);
         let demand = Memo::new(move |_| job.read().demand(run.needs.get()));
-        let (focus, player, seeking_event) =
-            (RwSignal::new(Focus::default()), Player::new(), RwSignal::new(false));
+        let (focus, player, search) =
+            (RwSignal::new(Focus::default()), Player::new(), RwSignal::new(Search::Idle));
+        let effects_wanted = RwSignal::new(0);
         let busy = Memo::new(move |_| {
             let (sm, window) = focus.with(|focus| (focus.sm, focus.window(player.cycle.get())));
             let covers = |held: &Timeline| {
                 held.watched_sm == sm
+                    && (held.has_effects || effects_wanted.get() == 0)
                     && window.start >= held.from.into()
                     && (held.last || window.end <= held.to.into())
             };
             run.trouble.read().is_none()
-                && (seeking_event.get() || !run.timeline.read().as_ref().is_some_and(covers))
+                && job.read().example.is_some()
+                && (matches!(search.get(), Search::Under(_))
+                    || !run.timeline.read().as_ref().is_some_and(covers))
         });
         let lab = Self {
             job,
@@ -77,10 +84,11 @@ impl Lab {
             }),
             demand,
             occupancy: Memo::new(move |_| Some(device.get().occupancy(&demand.get()?))),
-            ready: Memo::new(move |_| run.timeline.read().is_some()),
+            ready: Memo::new(move |_| run.timeline.read().is_some() || job.read().example.is_none()),
             busy,
             shows_launch: RwSignal::new(false),
-            seeking_event,
+            search,
+            effects_wanted,
             restart: Trigger::new(),
         };
         if !cfg!(feature = "simulation") {
@@ -89,7 +97,10 @@ impl Lab {
         lab.keep_proposal(in_view);
         lab.keep_running(in_view, animated);
         lab.keep_playhead_in_run();
-        let moving = Memo::new(move |_| lab.player.playing.get() && in_view.get() && lab.ready.get());
+        lab.keep_searching();
+        let moving = Memo::new(move |_| {
+            lab.player.playing.get() && in_view.get() && lab.ready.get() && lab.simulates()
+        });
         lab.player.drive(moving, run.timeline);
         lab
     }
@@ -113,6 +124,9 @@ impl Lab {
         if job.device != old.device {
             self.focus.update(|focus| *focus = Focus { sm: 0, warp: 0, ..*focus });
         }
+        if (job.device, job.registers) != (old.device, old.registers) {
+            self.focus.update(|focus| focus.instruction = None);
+        }
         if job.threads != old.threads {
             self.focus.update(|focus| focus.follow(0));
         }
@@ -126,7 +140,7 @@ impl Lab {
 
     pub fn run_again(&self) {
         self.run.stop();
-        self.seeking_event.set(false);
+        self.search.set(Search::Idle);
         self.restart.notify();
     }
 
@@ -139,6 +153,7 @@ impl Lab {
             let step = |cycle: f64| cycle as u32 / 32 * 32;
             Want {
                 sm: focus.sm,
+                effects: self.effects_wanted.get() > 0,
                 playhead: step(cycle),
                 cycles: step(window.start)..step(end).saturating_add(32),
             }
@@ -171,12 +186,6 @@ impl Lab {
                 self.player.pause_at(end);
             }
         });
-        Effect::new(move || {
-            self.run.timeline.track();
-            if self.seeking_event.get_untracked() {
-                self.next_event();
-            }
-        });
     }
 
     pub fn has_ended(&self) -> bool {
@@ -185,7 +194,7 @@ impl Lab {
     }
 
     pub fn toggle_play(&self) {
-        self.seeking_event.set(false);
+        self.search.set(Search::Idle);
         if self.player.playing.get_untracked() {
             return self.player.pause_at(self.player.now());
         }
@@ -196,26 +205,23 @@ impl Lab {
     }
 
     pub fn step(&self, cycles: i32) {
-        self.seeking_event.set(false);
-        self.player.pause_at(self.player.now().saturating_add_signed(cycles));
+        self.step_to(self.player.now().saturating_add_signed(cycles));
     }
 
-    /// Where the event lies beyond the timeline, this goes to its end, and on from there when more arrives.
-    pub fn next_event(&self) {
-        let (now, focus, schedulers) = untrack(|| (self.player.now(), self.focus.get(), self.schedulers()));
-        let found = self.run.timeline.with_untracked(|held| {
-            let held = held.as_ref()?;
-            let frame = held.frame(now, schedulers);
-            let slot = focus.followed(&frame).map_or(focus.warp, |warp| warp.number);
-            Some(match held.next_event(now, slot, schedulers) {
-                Some(cycle) => (cycle, false),
-                None => (held.last_frame().max(now), !held.last),
-            })
-        });
-        if let Some((cycle, go_on)) = found {
-            self.seeking_event.set(go_on);
-            self.player.pause_at(cycle);
-        }
+    pub fn step_to(&self, cycle: u32) {
+        self.search.set(Search::Idle);
+        self.player.pause_at(cycle);
+    }
+
+    /// Whether there is a kernel to run.
+    pub fn simulates(&self) -> bool {
+        self.job.read().example.is_some()
+    }
+
+    /// Has the timeline come with its effects, for as long as the calling figure is on show.
+    pub fn want_effects(self) {
+        self.effects_wanted.update(|figures| *figures += 1);
+        on_cleanup(move || _ = self.effects_wanted.try_update(|figures| *figures -= 1));
     }
 
     pub fn schedulers(&self) -> u32 {

@@ -9,6 +9,7 @@ use crate::figures::{FIGURES, Figure};
 use crate::lab::focus::Focus;
 use crate::lab::job::Job;
 use crate::lab::player::DEFAULT_SPEED;
+use sim_core::report::Pattern;
 
 const VERSION: u32 = 1;
 
@@ -46,6 +47,7 @@ impl Link {
     pub fn write(&self) -> String {
         let (Self { job, focus, .. }, usual) = (self, Self::default());
         let number = |value: u32, usual: u32| (value != usual).then(|| value.to_string());
+        let pattern = focus.pattern.unwrap_or_default();
         let pairs = [
             ("v", Some(VERSION.to_string())),
             ("figure", (self.figure != usual.figure).then(|| self.figure.name.into())),
@@ -63,6 +65,12 @@ impl Link {
             ("warp", number(focus.warp, 0)),
             ("block", focus.block.map(|block| block.to_string())),
             ("thread", number(focus.thread, 0)),
+            ("lane", focus.lane.map(|lane| lane.to_string())),
+            ("instruction", focus.instruction.map(|instruction| instruction.to_string())),
+            ("stride", focus.pattern.map(|pattern| pattern.stride.to_string())),
+            ("offset", number(pattern.offset, 0)),
+            ("width", number(pattern.width, Pattern::default().width)),
+            ("padding", number(pattern.padding, 0)),
             ("span", number(focus.span, usual.focus.span)),
             ("schedulers", focus.all_schedulers.then(|| "all".into())),
             ("cycle", self.cycle.map(|cycle| cycle.to_string())),
@@ -89,7 +97,9 @@ mod tests {
     #[test]
     fn every_key_reads_back() {
         let text = "v=1&figure=sm&device=t4&example=brighten&threads=64&registers=40&shared=1024&policy=round-robin\
-                    &limit=900&kernel=k%232&edit=1&sm=3&warp=5&block=7&thread=9&span=64&schedulers=all&cycle=500&play=1&speed=2&theme=dark";
+                    &limit=900&kernel=k%232&edit=1&sm=3&warp=5&block=7&thread=9\
+                    &lane=4&instruction=2&stride=3&offset=1&width=8&padding=1\
+                    &span=64&schedulers=all&cycle=500&play=1&speed=2&theme=dark";
         let text = format!("{text}&source={}&arg=N%3D4&arg=a.fill%3Dzero", packed::pack("// π & <b>\r\n"));
         let (link, problems) = Link::read(&text);
         assert_eq!((link.write(), problems), (text, vec![]));

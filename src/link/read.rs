@@ -3,13 +3,16 @@
 use super::{Link, THEMES, VERSION, packed};
 use crate::examples::{EXAMPLES, Example};
 use crate::figures::FIGURES;
+use crate::figures::access::{OFFSETS, PADDINGS, STRIDES, WIDTHS};
 use crate::figures::views::VIEW_NAMES;
 use crate::lab::focus::{Focus, SPANS};
 use crate::lab::job::Job;
 use crate::lab::player::SPEEDS;
-use crate::ui::format::grouped;
+use crate::ui::format::{self, grouped};
 use sim_core::device::{Device, MAX_THREADS_PER_BLOCK};
+use sim_core::isa::WARP_SIZE;
 use sim_core::launch;
+use sim_core::report::Pattern;
 use sim_core::session::{MAX_CYCLE_LIMIT, Policy};
 use std::ops::RangeInclusive;
 
@@ -33,7 +36,7 @@ impl Link {
         }
         let figure = reader.choice("figure", FIGURES.iter().map(|figure| figure.name));
         let figure = figure.map_or(usual.figure, |index| &FIGURES[index]);
-        let job = reader.job(figure.animated);
+        let job = reader.job(figure.example());
         let link = Self {
             figure,
             focus: reader.focus(&job),
@@ -51,7 +54,7 @@ impl Link {
 }
 
 fn shortened(text: &str) -> String {
-    text.char_indices().nth(LONGEST_QUOTE).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+    format::shortened(text, LONGEST_QUOTE)
 }
 
 impl Reader {
@@ -92,7 +95,7 @@ impl Reader {
         index
     }
 
-    fn job(&mut self, needs_example: bool) -> Job {
+    fn job(&mut self, usual: Option<&'static Example>) -> Job {
         let mut job = Job::default();
         match self.take("device").map(|name| Device::find(&shortened(&name))) {
             Some(Ok(device)) => job.device = device,
@@ -106,7 +109,7 @@ impl Reader {
         }
         self.own_launch(&mut job);
         let example = self.choice("example", EXAMPLES.iter().map(|example| example.id));
-        let fallback = (needs_example || !job.is_example()).then(Example::first);
+        let fallback = usual.or_else(|| (!job.is_example()).then(Example::first));
         job.example = example.map(|index| &EXAMPLES[index]).or(fallback);
         if let Some(index) = self.choice("policy", Policy::ALL.into_iter().map(Policy::id)) {
             job.policy = Policy::ALL[index];
@@ -144,6 +147,18 @@ impl Reader {
         job.cycle_limit = self.number("limit", 1..=MAX_CYCLE_LIMIT).unwrap_or(job.cycle_limit);
     }
 
+    fn pattern(&mut self) -> Option<Pattern> {
+        let width = self.choice("width", WIDTHS.into_iter().map(|width| width.0)).map(|power| 1 << power);
+        let (stride, offset) = (self.number("stride", STRIDES), self.number("offset", OFFSETS));
+        let (padding, usual) = (self.number("padding", PADDINGS), Pattern::default());
+        stride.or(offset).or(width).or(padding).map(|_| Pattern {
+            stride: stride.unwrap_or(usual.stride),
+            offset: offset.unwrap_or(usual.offset),
+            width: width.unwrap_or(usual.width),
+            padding: padding.unwrap_or(usual.padding),
+        })
+    }
+
     fn focus(&mut self, job: &Job) -> Focus {
         // The launch of edited source is not known yet.
         let (usual, launch) = (Focus::default(), job.launch());
@@ -155,6 +170,9 @@ impl Reader {
             warp: self.number("warp", 0..=job.device.residency.warps - 1).unwrap_or(usual.warp),
             block: self.number("block", 0..=last_block).map(u64::from),
             thread: self.number("thread", 0..=threads.saturating_sub(1)).unwrap_or(usual.thread),
+            lane: self.number("lane", 0..=WARP_SIZE as u32 - 1),
+            instruction: self.number("instruction", ANY),
+            pattern: self.pattern(),
             span: self.number("span", SPANS).unwrap_or(usual.span),
             all_schedulers: self.choice("schedulers", ["one", "all"].into_iter()) == Some(1),
             editing: self.number("edit", 0..=1) == Some(1),

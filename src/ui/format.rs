@@ -36,6 +36,19 @@ pub fn bytes(bytes: u32) -> String {
     decimal(f64::from(bytes) / f64::from(unit), 1) + name
 }
 
+/// As [`bytes`], for more than a `u32` holds.
+pub fn large_bytes(count: u64) -> String {
+    match u32::try_from(count) {
+        Ok(small) if small < KB.pow(3) => bytes(small),
+        _ => decimal(count as f64 / f64::from(KB.pow(3)), 1) + " GB",
+    }
+}
+
+/// Cut after so many characters, with a mark that it was.
+pub fn shortened(text: &str, characters: usize) -> String {
+    text.char_indices().nth(characters).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// To three figures.
 pub fn duration(microseconds: f64) -> String {
     let (value, unit) = match microseconds {

@@ -3,6 +3,7 @@
 pub mod format;
 pub mod menus;
 pub mod notice;
+mod run_to;
 pub mod screen;
 pub mod sentence;
 pub mod share;

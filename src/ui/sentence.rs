@@ -1,6 +1,6 @@
 //! The sentence that says what is happening, or what went wrong.
 
-use super::format::grouped;
+use super::format::{grouped, shortened};
 use super::tip::glossed;
 use crate::lab::Lab;
 use crate::lab::run::Trouble;
@@ -8,6 +8,8 @@ use leptos::prelude::*;
 use sim_core::report::{Phrase, Quote, narrate};
 use sim_core::session::{Failure, MAX_CYCLE_LIMIT, Setup};
 use sim_core::source::Diagnostic;
+
+const LONGEST_QUOTE: usize = 40;
 
 pub fn sentence(lab: Lab) -> AnyView {
     let phrases = Memo::new(move |_| {
@@ -45,6 +47,17 @@ pub fn quote<'a>(setup: &'a Setup, source: &'a str, instruction: u32) -> Quote<'
         opcode: mnemonic.split('.').next().unwrap_or(""),
         line: span.line,
         source: &line[offset(span.column)..offset(span.column.saturating_add(span.length))],
+    }
+}
+
+/// What a memory instruction moves and where the source says so, with any code between backticks.
+pub fn data_of(setup: &Setup, source: &str, instruction: u32) -> String {
+    let (Quote { source, line, .. }, listed) =
+        (quote(setup, source, instruction), setup.listing.get(instruction as usize));
+    match source {
+        _ if listed.is_some_and(|listed| listed.spills) => format!("a spilled register on line {line}"),
+        "" => format!("the data of line {line}"),
+        _ => format!("`{}` on line {line}", shortened(source, LONGEST_QUOTE)),
     }
 }
 

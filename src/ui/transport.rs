@@ -1,6 +1,7 @@
 //! Play, pause, step, speed and the scrubber, with the sentence beside them.
 
 use super::format::grouped;
+use super::run_to::{missed, run_to_menu};
 use super::sentence::{sentence, trouble};
 use super::tip::term;
 use crate::lab::Lab;
@@ -31,9 +32,10 @@ pub fn transport(lab: Lab) -> AnyView {
                 {button(fixed("Forward one cycle", FORWARD), ".", lab, |lab| lab.step(1))}
                 {button(fixed("Next event", NEXT_EVENT), "N", lab, Lab::next_event)}
             </div>
+            {run_to_menu(lab)}
             {speed(lab)}
             {scrubber(lab)}
-            <div class="story">{trouble(lab)}{sentence(lab)}</div>
+            <div class="story">{trouble(lab)}{missed(lab)}{sentence(lab)}</div>
         </div>
     }
     .into_any()

@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn only_the_newest_run_and_stretch_are_answered() {
-        let watch = |sm| Order::Watch(Stretch { sm, cycles: 0..300 });
+        let watch = |sm| Order::Watch(Stretch { sm, cycles: 0..300, effects: false });
         let usual = || start(Overrides::default());
         let orders = vec![(1, usual()), (1, Order::Stop), (2, usual()), (2, watch(0)), (2, watch(3))];
         let replies = replies(&mut Engine::default(), orders);

@@ -50,6 +50,8 @@ pub type Answer = Result<Proposal, Vec<Diagnostic>>;
 pub struct Stretch {
     pub sm: u32,
     pub cycles: Range<u32>,
+    /// Whether to send what each instruction did to its lanes.
+    pub effects: bool,
 }
 
 #[derive(Serialize, Deserialize)]

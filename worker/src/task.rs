@@ -108,7 +108,12 @@ impl Task {
         let turn_of_totals = *totals != Totals::Done && self.slices.is_multiple_of(TOTALS_EVERY);
         if let Some(stretch) = self.wanted.take_if(|_| !turn_of_totals) {
             match session.timeline(stretch.sm, stretch.cycles.clone(), SLICE)? {
-                Some(timeline) => tell(News::Stretch(stretch, Box::new(timeline))),
+                Some(mut timeline) => {
+                    if !stretch.effects {
+                        timeline.drop_effects();
+                    }
+                    tell(News::Stretch(stretch, Box::new(timeline)));
+                }
                 None => self.wanted = Some(stretch),
             }
             return Ok(());

@@ -44,6 +44,7 @@ pub fn generate(mut function: Function, options: &Options) -> Result<Program, Di
         max_threads: function.launch_bounds.map(|bounds| bounds.max_threads),
         name: function.name,
         parameters: function.parameters,
+        locals: function.locals,
         strings: function.strings,
     };
     debug_assert_eq!(program.verify(), Ok(()));

@@ -25,3 +25,5 @@ pub const ERRORS: usize = 20;
 pub const LOCAL_BYTES: u32 = 512 << 10;
 /// The room that the constant bank has for them.
 pub const PARAMETER_BYTES: u32 = crate::isa::CONSTANT_DATA_OFFSET - crate::isa::PARAMETER_OFFSET;
+/// Variables past this many compile as usual, and are not shown by name.
+pub const NAMED_LOCALS: usize = 64;

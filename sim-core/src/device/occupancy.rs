@@ -130,6 +130,12 @@ impl Occupancy {
 }
 
 impl Device {
+    /// The driver gives shared memory the least that keeps the occupancy, and L1 the rest.
+    pub fn l1_bytes(&self, occupancy: &Occupancy) -> u32 {
+        let needed = occupancy.shared_memory.allotted_per_block * occupancy.blocks_per_sm;
+        self.shared.l1_bytes(self.shared.carve_out_for(needed.into()))
+    }
+
     pub fn occupancy(&self, demand: &Demand) -> Occupancy {
         let warps_per_block = demand.threads.div_ceil(WARP);
         let lanes = u64::from(warps_per_block) * u64::from(WARP);

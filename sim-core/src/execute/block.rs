@@ -87,6 +87,13 @@ impl Block {
         self.warps[warp].paths.active
     }
 
+    /// The instruction that a lane runs next, unless it has returned.
+    pub fn lane_pc(&self, warp: usize, lane: usize) -> Option<u32> {
+        let paths = &self.warps[warp].paths;
+        let pc = if paths.active >> lane & 1 == 1 { paths.pc } else { paths.parked[lane] };
+        (paths.live >> lane & 1 == 1).then_some(pc)
+    }
+
     /// Whether the warp has neither finished nor is waiting at a barrier.
     pub fn can_run(&self, warp: usize) -> bool {
         self.warps[warp].paths.runnable() != 0

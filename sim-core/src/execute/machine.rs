@@ -96,6 +96,21 @@ impl Machine {
         &self.access
     }
 
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// What a warp now holds in the registers that `instruction` writes, word by word.
+    pub fn result<'a>(
+        &self,
+        block: &'a Block,
+        warp: usize,
+        instruction: u32,
+    ) -> impl Iterator<Item = &'a [u32; WARP_SIZE]> + use<'a> {
+        let decoded = &self.code[instruction as usize];
+        block.rows(warp)[decoded.result as usize..][..decoded.result_words.into()].iter().map(|line| &line.0)
+    }
+
     pub fn printed(&self) -> &str {
         &self.printed
     }

@@ -62,6 +62,15 @@ pub struct Instruction {
     /// Runs on the uniform datapath, as UIADD3 or ULDC do. The values are the same either way.
     pub uniform: bool,
     pub span: Span,
+    pub assigns: Option<Assigned>,
+}
+
+/// Says that a result is the new value of one of [`Program::locals`](super::Program::locals).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assigned {
+    pub local: u8,
+    /// The word of the variable at which the result starts.
+    pub word: u8,
 }
 
 impl Instruction {
@@ -76,6 +85,7 @@ impl Instruction {
             predicate_source: Predicate::TRUE,
             uniform: false,
             span: Span::default(),
+            assigns: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! A SASS-like instruction set: the only thing that the compiler, execution and timing share.
 
+mod flow;
 mod instruction;
 mod op;
 mod print;
@@ -7,6 +8,7 @@ mod program;
 mod routine;
 mod verify;
 
+pub use flow::ControlFlow;
 pub use instruction::*;
 pub use op::*;
 pub use program::*;

@@ -2,6 +2,7 @@
 
 use super::{Instruction, Space};
 use crate::launch::Element;
+use serde::{Deserialize, Serialize};
 
 /// Byte offsets in the constant bank, as on sm_90.
 pub const BLOCK_DIM_OFFSET: u32 = 0;
@@ -23,6 +24,7 @@ pub struct Program {
     pub instructions: Vec<Instruction>,
     pub parameters: Vec<Parameter>,
     pub variables: Vec<Variable>,
+    pub locals: Vec<Local>,
     pub strings: Vec<String>,
     /// For each thread, as ptxas counts them.
     pub registers: u32,
@@ -58,6 +60,13 @@ pub enum ParameterKind {
     },
     /// A struct passed by value: its scalars and pointers in order, named like `m.width`.
     Fields(Vec<Parameter>),
+}
+
+/// A number that each thread keeps under a name of the source. Only views read it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Local {
+    pub name: String,
+    pub element: Element,
 }
 
 /// A `__shared__`, `__constant__` or `__device__` variable, or an array in local memory.

@@ -104,19 +104,6 @@ impl Timeline {
         }
     }
 
-    /// The next cycle at which the warp in slot `number` arrives, issues, begins a long wait or leaves.
-    pub fn next_event(&self, after: u32, number: u32, schedulers: u32) -> Option<u32> {
-        let notable = |spell: &&Spell| !matches!(spell.state.stance(), Stance::Ready | Stance::ShortWait);
-        let first_of = |track: &WarpTrack| {
-            let (first, last) = (track.spells.first()?, track.spells.last()?);
-            let changes = track.spells_in(after..self.to).iter().filter(notable).map(|spell| spell.from);
-            [first.from].into_iter().chain(changes).chain([last.to]).find(|&cycle| cycle > after)
-        };
-        let events =
-            self.warps.iter().filter(|track| track.number(schedulers) == number).filter_map(first_of);
-        events.filter(|&cycle| cycle < self.to).min()
-    }
-
     /// The shares of L2's and DRAM's bandwidth in use, averaged over `cycles`.
     pub fn traffic(&self, cycles: Range<u32>) -> [f32; 2] {
         self.activity.iter().fold([0.0; 2], |[l2, dram], activity| {
@@ -224,14 +211,6 @@ mod tests {
         let timeline = two_warps();
         assert_eq!(timeline.frame(50, 4).followed(4).unwrap().number, 0);
         assert_eq!(timeline.frame(50, 4).followed(1), None);
-    }
-
-    #[test]
-    fn the_next_event_skips_a_wait() {
-        let timeline = two_warps();
-        let events: Vec<_> =
-            std::iter::successors(Some(0), |&cycle| timeline.next_event(cycle, 0, 4)).collect();
-        assert_eq!(events, [0, 10, 11, 110, 111]);
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! Where the cycles of one memory access go.
 
-use super::Level;
+use super::{Level, MemoryTrip};
 use crate::device::Timing;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
 /// The parts add up to the whole trip, from issue to reply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +55,7 @@ impl Journey {
 
     /// In order, with their cycles. The model times round trips, so each is halved, and the wait outside the SM
     /// is put at the furthest place.
-    pub fn legs(&self) -> Vec<(Leg, u32)> {
+    fn legs(&self) -> Vec<(Leg, u32)> {
         let hops = [(Level::L1, self.l1), (Level::L2, self.l2), (Level::Dram, self.dram)];
         let furthest = if self.dram > 0 { Level::Dram } else { Level::L2 };
         let mut legs = vec![(Leg::Queue(Level::L1), self.queued_in_sm)];
@@ -63,6 +64,18 @@ impl Journey {
         legs.extend(hops.into_iter().rev().map(|(level, cycles)| (Leg::Back(level), cycles.div_ceil(2))));
         legs.retain(|&(_, cycles)| cycles > 0);
         legs
+    }
+}
+
+impl MemoryTrip {
+    /// Each leg of its journey, with the cycles in which it is there.
+    pub fn legs(&self) -> Vec<(Leg, Range<u32>)> {
+        let mut end = self.issue.cycle;
+        let place = |(leg, cycles)| {
+            end += cycles;
+            (leg, end - cycles..end)
+        };
+        self.journey.legs().into_iter().map(place).collect()
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod access;
 mod frame;
+mod goal;
 mod journey;
+mod lanes;
 mod narration;
 mod outcome;
 mod profile;
@@ -13,11 +15,14 @@ mod setup;
 mod shape;
 mod splice;
 mod timeline;
+mod traffic;
 mod warp_state;
 
 pub use access::*;
 pub use frame::*;
+pub use goal::*;
 pub use journey::*;
+pub use lanes::*;
 pub use narration::*;
 pub use outcome::*;
 pub use profile::*;
@@ -25,4 +30,5 @@ pub use roofline::*;
 pub use setup::*;
 pub use shape::*;
 pub use timeline::*;
+pub use traffic::*;
 pub use warp_state::*;

@@ -22,8 +22,14 @@ pub fn two_warps() -> Timeline {
         started: 10 + slot,
         retired: Some(retired),
     };
-    let track =
-        |slot: u32, spells| WarpTrack { block: slot.into(), warp_in_block: 0, scheduler: 0, slot, spells };
+    let track = |slot: u32, spells| WarpTrack {
+        block: slot.into(),
+        warp_in_block: 0,
+        scheduler: 0,
+        slot,
+        spells,
+        effects: Vec::new(),
+    };
     Timeline {
         to: 120,
         last: true,

@@ -18,7 +18,12 @@ impl Timeline {
                 (known.block, known.warp_in_block) == (track.block, track.warp_in_block)
             };
             match self.warps.iter_mut().rfind(same) {
-                Some(known) => known.extend(track),
+                Some(known) => {
+                    known
+                        .effects
+                        .extend(track.effects.iter().filter(|effect| effect.cycle >= next.from).cloned());
+                    known.extend(track);
+                }
                 None => self.warps.push(track),
             }
         }
@@ -26,6 +31,12 @@ impl Timeline {
         let known = self.activity.last().map_or(0, |activity| activity.to);
         self.activity.extend(next.activity.into_iter().filter(|activity| activity.from >= known));
         (self.to, self.last) = (next.to, next.last);
+    }
+
+    /// Effects are most of its size, and few figures read them.
+    pub fn drop_effects(&mut self) {
+        self.has_effects = false;
+        self.warps.iter_mut().for_each(|track| track.effects = Vec::new());
     }
 
     pub fn forget_before(&mut self, cycle: u32) {
@@ -37,6 +48,7 @@ impl Timeline {
         self.visits.retain(|visit| visit.retired.is_none_or(|end| end > from));
         self.warps.retain_mut(|track| {
             track.spells.retain(|spell| spell.to > from);
+            track.forget_effects_before(from);
             !track.spells.is_empty()
         });
         self.trips.retain(|trip| trip.done > from);

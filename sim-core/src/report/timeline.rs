@@ -1,6 +1,6 @@
 //! A bounded stretch of a run: the whole chip's blocks, and one SM cycle by cycle.
 
-use super::{Banking, Journey, WarpState};
+use super::{Banking, Effect, Journey, WarpState};
 use crate::isa::{LaneMask, Space};
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ pub struct Timeline {
     /// Whether the launch ends at `to`.
     pub last: bool,
     pub watched_sm: u32,
+    /// Whether the warps come with their [`WarpTrack::effects`].
+    pub has_effects: bool,
     /// Blocks leave in index order, so those below this that have no visit here are finished.
     pub blocks_dispatched_before: u64,
     /// Every block that is on any SM during the stretch, in index order.
@@ -45,6 +47,8 @@ pub struct WarpTrack {
     pub slot: u32,
     /// In order and without gaps. The first and last may reach outside the timeline.
     pub spells: Vec<Spell>,
+    /// In order, starting with those of earlier cycles that still show.
+    pub effects: Vec<Effect>,
 }
 
 /// The cycles `from..to`, which a warp spends in one state at one instruction.

@@ -128,16 +128,13 @@ impl Prepared {
 
     pub fn setup(&self) -> Setup {
         let program = &self.program;
-        let listed = |instruction: &crate::isa::Instruction| Listed {
-            text: instruction.to_string(),
-            span: instruction.span,
-        };
         Setup {
             kernel: self.launch.kernel.clone(),
             device: self.device.id.into(),
             grid: self.launch.grid,
             block: self.launch.block,
-            listing: program.instructions.iter().map(listed).collect(),
+            listing: Listed::all(program),
+            locals: program.locals.clone(),
             registers: self.demand.registers,
             compiled_registers: program.registers,
             needed_registers: self.needed_registers,

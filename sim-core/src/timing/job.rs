@@ -53,8 +53,6 @@ impl Job {
     pub(super) fn new(placement: Placement, device: &Device, timing: &Timing, policy: Policy) -> Self {
         let Placement { program, machine, blocks, occupancy, sms, memory } = placement;
         let shared_bytes = occupancy.shared_memory.allotted_per_block;
-        // The driver gives shared memory the least that keeps the occupancy, and L1 the rest.
-        let carve_out = device.shared.carve_out_for((shared_bytes * occupancy.blocks_per_sm).into());
         let threads = occupancy.warps_per_block as usize * crate::isa::WARP_SIZE;
         let shape = SmShape {
             schedulers: device.units.schedulers as usize,
@@ -62,7 +60,7 @@ impl Job {
             policy,
             max_warps: device.residency.warps,
             warps_per_block: occupancy.warps_per_block as usize,
-            l1_bytes: device.shared.l1_bytes(carve_out),
+            l1_bytes: device.l1_bytes(occupancy),
             local_lines: program.local_bytes.div_ceil(4),
             private_bytes: shared_bytes as usize + threads * program.local_bytes as usize,
         };

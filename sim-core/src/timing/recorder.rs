@@ -1,7 +1,7 @@
 //! Keeps the detail that a [`Timeline`] shows. It only listens, so watching changes nothing.
 
 use super::server::Cycle;
-use crate::report::{Activity, BlockVisit, Issue, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
+use crate::report::{Activity, BlockVisit, Effect, Issue, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -65,6 +65,10 @@ impl Recorder {
         append(&mut track.spells, Spell { awaited, ..spell });
     }
 
+    pub fn effect(&mut self, warp: usize, effect: Effect) {
+        self.tracks.entry(warp).and_modify(|known| known.track.effects.push(effect));
+    }
+
     pub fn trip(&mut self, trip: MemoryTrip) {
         self.trips.push(trip);
     }
@@ -83,6 +87,7 @@ impl Recorder {
                 .partition_point(|spell| spell.to <= cycle)
                 .min(track.spells.len().saturating_sub(1));
             track.spells.drain(..over);
+            track.forget_effects_before(cycle);
         }
         self.earlier_tracks.retain(|track| track.spells.last().is_some_and(|spell| spell.to > cycle));
         self.trips.retain(|trip| trip.done >= cycle);
@@ -99,7 +104,8 @@ impl Recorder {
             if let Some(&present) = present.filter(|present| known < to.min(present.to)) {
                 append(&mut spells, Spell { from: known, ..present });
             }
-            (!spells.is_empty()).then_some(WarpTrack { spells, ..*track })
+            let effects = track.effects.iter().take_while(|effect| effect.cycle < to);
+            (!spells.is_empty()).then(|| WarpTrack { spells, effects: effects.cloned().collect(), ..*track })
         };
         let present_of =
             |warp: usize| present.iter().find(|(other, _)| *other == warp).map(|(_, spell)| spell);
@@ -114,6 +120,7 @@ impl Recorder {
             from,
             to,
             last: false,
+            has_effects: true,
             watched_sm: self.sm,
             blocks_dispatched_before: not_yet_sent.map_or(dispatched, |visit| visit.block),
             visits: self.visits.values().filter(overlaps).copied().collect(),

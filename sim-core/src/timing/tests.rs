@@ -252,8 +252,8 @@ fn lines_of_one_row_queue_for_their_dram_channel() {
     // Four channels share 64 bytes a cycle, so a line holds one for 8 cycles. Its bus opens on a period of 16.
     let run = one_warp().run(&[&addressing(16), &[load(Space::Global, 4, 0), fadd(5, 4)]]);
     let trip = &run.timeline.trips[0];
-    assert_eq!((trip.pieces, trip.done - trip.issue.cycle - trip.queued), (16, L2_HIT + DRAM));
-    assert_eq!(trip.issue.cycle + trip.queued, trip.issue.cycle / 16 * 16 + 3 * 8);
+    assert_eq!((trip.pieces, trip.done - trip.issue.cycle - trip.journey.queued()), (16, L2_HIT + DRAM));
+    assert_eq!(trip.issue.cycle + trip.journey.queued(), trip.issue.cycle / 16 * 16 + 3 * 8);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::memory::SECTOR_BYTES;
 use super::recorder::Recorder;
+use super::sm::EarlierEffects;
 use super::{Cycle, EPOCH, Gpu};
 use crate::report::{Activity, Spell, Timeline};
 use std::ops::Range;
@@ -28,9 +29,13 @@ impl Gpu {
         let mut recorder = Recorder::new(number, self.now);
         let own_sms = self.jobs[0].sms.clone().filter_map(|number| self.sms[number as usize].as_ref());
         own_sms.flat_map(|(_, sm)| sm.visits(self.now)).for_each(|visit| recorder.arrive(visit));
-        if let Some(Some((_, sm))) = self.sms.get(number as usize) {
+        if let Some(Some((job, sm))) = self.sms.get(number as usize) {
+            let mut earlier = EarlierEffects::new(&self.jobs[*job].machine);
             for (warp, spell) in self.present_spells(number) {
                 recorder.start_track(warp, sm.track(warp));
+                for effect in earlier.of(sm, warp, self.now.saturating_sub(1)) {
+                    recorder.effect(warp, effect);
+                }
                 if spell.to > spell.from {
                     recorder.spell(warp, spell, None);
                 }

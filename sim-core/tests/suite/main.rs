@@ -7,6 +7,7 @@ mod execution;
 mod host_code;
 mod kernel;
 mod kernel_generator;
+mod lanes;
 mod language;
 mod launch_file;
 mod library;

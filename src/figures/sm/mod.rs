@@ -13,7 +13,7 @@ use layout::Layout;
 use leptos::prelude::*;
 use sim_core::report::{Frame, WarpState};
 
-pub use warps::describe_spell;
+pub use warps::{describe_spell, draw_warp};
 
 pub fn view(lab: Lab) -> AnyView {
     let sm = Memo::new(move |_| lab.focus.get().sm);

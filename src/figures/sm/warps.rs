@@ -80,7 +80,7 @@ fn draw_scheduler(
     }
 }
 
-fn draw_warp(painter: &mut Painter, warp: &WarpView, centre: Point, radius: f64, now: f64, glow: f64) {
+pub fn draw_warp(painter: &mut Painter, warp: &WarpView, centre: Point, radius: f64, now: f64, glow: f64) {
     let stance = warp.spell.state.stance();
     match stance {
         Stance::Issuing | Stance::ShortWait => painter.disc(centre, radius, Ink::Well),

@@ -65,7 +65,10 @@ fn replace(function: &mut Function, expand: &mut dyn FnMut(&mut Builder, Value, 
                 b.function[value].args.iter_mut().for_each(|arg| *arg = replacements[arg.index()]);
                 b.span = b.function[value].span;
                 match expand(b, value, b.function[value]) {
-                    Some(replacement) => replacements[value.index()] = replacement,
+                    Some(replacement) => {
+                        b.function.name(replacement, b.function[value].local);
+                        replacements[value.index()] = replacement;
+                    }
                     None => b.append(value),
                 }
             }

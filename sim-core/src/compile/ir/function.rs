@@ -55,6 +55,8 @@ pub struct Node {
     pub args: Arguments,
     pub ty: Type,
     pub span: Span,
+    /// Which of [`Function::locals`] it is assigned to.
+    pub local: Option<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -172,6 +174,9 @@ pub struct Function {
     pub restricted: Vec<u32>,
     pub variables: Vec<Storage>,
     pub slots: Vec<Storage>,
+    pub locals: Vec<isa::Local>,
+    /// The slots that hold one of them.
+    pub slot_locals: FxHashMap<SlotId, u8>,
     pub strings: Vec<String>,
     pub launch_bounds: Option<LaunchBounds>,
     /// The entry is the first, and no edge leads to it.
@@ -185,8 +190,14 @@ impl Function {
 
     /// A new value, which the caller puts in a block.
     pub fn add(&mut self, op: Op, args: &[Value], ty: Type, span: Span) -> Value {
-        self.nodes.push(Node { op, args: Arguments::new(args), ty, span });
+        self.nodes.push(Node { op, args: Arguments::new(args), ty, span, local: None });
         Value(self.nodes.len() as u32 - 1)
+    }
+
+    /// A value keeps the first name that it is given. Leaves are shared, and so have none.
+    pub fn name(&mut self, value: Value, local: Option<u8>) {
+        let node = &mut self[value];
+        node.local = node.local.or(local).filter(|_| !node.op.is_leaf());
     }
 
     pub fn add_block(&mut self) -> BlockId {

@@ -22,7 +22,7 @@ impl Function {
             for &value in &block.body {
                 self[value].args.iter().try_for_each(|&arg| check_use(&defined, arg))?;
                 if !self.is_well_typed(&self[value]) || defined[value.index()].replace(id).is_some() {
-                    let Node { op, args, ty, span } = self[value];
+                    let Node { op, args, ty, span, .. } = self[value];
                     let types = self.types(&args);
                     return Err(format!(
                         "v{} of line {} is wrong: {op:?} {types:?} -> {ty:?}",

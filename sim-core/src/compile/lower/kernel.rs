@@ -149,6 +149,7 @@ impl Lowering<'_> {
                 }
                 None => self.define(&written.name, ty, align, Start::Value(passed))?,
             };
+            self.keep_name(written, local);
             self.bind(self.scope, &written.name, Entity::Value(local));
         }
         Ok(())

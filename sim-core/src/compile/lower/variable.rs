@@ -5,8 +5,9 @@ use super::scope::{Entity, Found, ScopeId};
 use super::template::mentions_auto;
 use super::types::{Shape, Type};
 use super::{Form, Lowered, Lowering, Mode, Operand, emit};
-use crate::compile::library;
+use crate::compile::ir::Op;
 use crate::compile::parse::ast::*;
+use crate::compile::{library, limits};
 use crate::isa::{self, Space};
 use std::rc::Rc;
 
@@ -32,9 +33,37 @@ impl Lowering<'_> {
             self.start(variable.initializer.as_ref())
                 .and_then(|start| self.automatic_variable(variable, start))
         };
+        if let Ok(operand) = operand {
+            self.keep_name(variable, operand);
+        }
         let entity = operand.as_ref().map_or(Entity::Failed, |operand| Entity::Value(*operand));
         self.scope_mut(self.scope).names.insert(name.clone(), vec![entity]);
         self.expose_anonymous_fields(name, operand?)
+    }
+
+    /// Lets views show the reader's own numbers by name.
+    pub fn keep_name(&mut self, variable: &Variable, operand: Operand) {
+        let is_shown = self.mode == Mode::Emit && variable.span.file < library::FIRST_FILE;
+        let Some(number) = operand.ty.number().filter(|number| is_shown && !number.is_packed()) else {
+            return;
+        };
+        let name = match &self.frames[..] {
+            [_, .., callee] => format!("{}: {}", callee.function.name(), variable.name),
+            _ => variable.name.to_string(),
+        };
+        let (function, local) = (&mut self.builder.function, isa::Local { name, element: number.element() });
+        let index = function.locals.iter().position(|known| *known == local).unwrap_or(function.locals.len());
+        if index == limits::NAMED_LOCALS {
+            return;
+        }
+        function.locals.extend((index == function.locals.len()).then_some(local));
+        match operand.form {
+            Form::Value(value) => function.name(value, Some(index as u8)),
+            Form::Place(place) if let Op::Slot(slot) = function[place.address].op => {
+                function.slot_locals.entry(slot).or_insert(index as u8);
+            }
+            _ => {}
+        }
     }
 
     fn expose_anonymous_fields(&mut self, name: &str, union: Operand) -> Lowered<()> {

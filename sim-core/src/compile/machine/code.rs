@@ -3,7 +3,7 @@
 //! A unit is one word, or one predicate. Wide registers are runs of units, which live and die separately.
 
 use crate::compile::ir::{self, BlockId, Graph};
-use crate::isa::Op;
+use crate::isa::{Assigned, Op};
 use crate::source::Span;
 use std::ops::Range;
 
@@ -126,6 +126,7 @@ pub struct Inst {
     /// What an access touches, and a name for its address without the offset.
     pub memory: Option<(ir::Memory, ir::Value)>,
     pub span: Span,
+    pub assigns: Option<Assigned>,
 }
 
 impl Inst {
@@ -133,7 +134,18 @@ impl Inst {
         let mut sources = [Operand::default(); 4];
         sources[..operands.len()].copy_from_slice(operands);
         let (guard, flags) = (Flag::TRUE, [Flag::TRUE; 3]);
-        Self { op, guard, result, flag_result: 0, sources, flags, merges: 0, memory: None, span }
+        Self {
+            op,
+            guard,
+            result,
+            flag_result: 0,
+            sources,
+            flags,
+            merges: 0,
+            memory: None,
+            span,
+            assigns: None,
+        }
     }
 
     pub fn copy(to: Reg, from: Source, span: Span) -> Self {

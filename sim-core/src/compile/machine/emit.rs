@@ -147,6 +147,7 @@ fn body(allocation: &Allocation, insts: &[Inst]) -> Vec<Instruction> {
             predicate_source: source,
             uniform: false,
             span: inst.span,
+            assigns: inst.assigns,
         };
         instruction.uniform = instruction.result.is_some_and(|it| it.uniform)
             && instruction.source_registers().all(|it| it.uniform);

@@ -150,8 +150,13 @@ impl Flattener {
         self.entries[yes.to.index()] -= 1;
         Builder::edit(function, id, |b| {
             interleave(b, condition, &yes_body, &no_body);
-            let args =
+            let args: Vec<_> =
                 yes.args.iter().zip(&no.args).map(|(&yes, &no)| b.select(condition, yes, no)).collect();
+            // Every lane now runs both arms, and a variable takes only the value that is chosen.
+            yes_body.iter().chain(&no_body).for_each(|&value| b.function[value].local = None);
+            for (&chosen, parameter) in args.iter().zip(b.function[yes.to].parameters.clone()) {
+                b.function.name(chosen, b.function[parameter].local);
+            }
             b.end(Terminator::Jump(Edge { to: yes.to, args }));
         });
         true

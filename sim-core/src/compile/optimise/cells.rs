@@ -8,12 +8,14 @@ use std::mem::take;
 #[derive(Default)]
 pub struct Cells {
     types: Vec<Type>,
+    locals: Vec<Option<u8>>,
     /// The cells made by [`Cells::for_escaping_values`].
     pub holding: FxHashMap<Value, u32>,
 }
 
 impl Cells {
-    pub fn add(&mut self, ty: Type) -> u32 {
+    pub fn add(&mut self, ty: Type, local: Option<u8>) -> u32 {
+        self.locals.push(local);
         self.types.push(ty);
         self.types.len() as u32 - 1
     }
@@ -32,9 +34,9 @@ impl Cells {
                 if home.is_none() || home == region_of[id.index()] {
                     return value;
                 }
-                let Node { ty, span, .. } = function[value];
+                let Node { ty, span, local, .. } = function[value];
                 if !cells.holding.contains_key(&value) {
-                    let cell = cells.add(ty);
+                    let cell = cells.add(ty, local);
                     cells.holding.insert(value, cell);
                     escaping.push(value);
                 }
@@ -123,8 +125,9 @@ impl Cells {
             while let Some(block) = pending.pop() {
                 for &join in &frontiers[block.index()] {
                     if joined[join.index()].last().is_none_or(|&(last, _)| last != cell) {
-                        joined[join.index()]
-                            .push((cell, function.add_parameter(join, self.types[cell as usize])));
+                        let parameter = function.add_parameter(join, self.types[cell as usize]);
+                        function.name(parameter, self.locals[cell as usize]);
+                        joined[join.index()].push((cell, parameter));
                         pending.push(join);
                     }
                 }
@@ -146,6 +149,7 @@ pub fn copy_region(function: &mut Function, blocks: &[BlockId]) -> Vec<BlockId> 
             let mut node = function[*value];
             node.args.iter_mut().for_each(|arg| *arg = *values.get(arg).unwrap_or(arg));
             let copy = function.add(node.op, &node.args, node.ty, node.span);
+            function.name(copy, node.local);
             values.insert(std::mem::replace(value, copy), copy);
         }
         block.terminator.map_uses(&mut |value| *values.get(&value).unwrap_or(&value));

@@ -75,6 +75,12 @@ fn promotable_accesses(function: &Function) -> Vec<Option<Piece>> {
     pieces.into_iter().map(|piece| piece.filter(|(slot, ..)| !escapes[*slot as usize])).collect()
 }
 
+/// The source's variable, if the piece is the whole of one.
+fn local_of(function: &Function, (slot, _, bytes): Piece) -> Option<u8> {
+    let is_whole = function.slots[slot as usize].variable.bytes == u32::from(bytes);
+    function.slot_locals.get(&SlotId(slot)).copied().filter(|_| is_whole)
+}
+
 struct Promoter {
     /// Every piece that is accessed, sorted.
     shapes: Vec<Piece>,
@@ -92,8 +98,11 @@ impl Promoter {
             .then_some([(slot, offset, half), (slot, offset + u32::from(half), half)])
     }
 
-    fn cell(&mut self, piece: Piece) -> u32 {
-        *self.known.entry(piece).or_insert_with(|| self.cells.add(Type::of_bytes(piece.2)))
+    fn cell(&mut self, b: &Builder, piece: Piece) -> u32 {
+        *self
+            .known
+            .entry(piece)
+            .or_insert_with(|| self.cells.add(Type::of_bytes(piece.2), local_of(&b.function, piece)))
     }
 
     /// The operation that gives the piece's value.
@@ -103,7 +112,7 @@ impl Promoter {
             return (Op::Extend { bits: 8 * bytes, signed }, Arguments::new(&[self.value(b, piece)]));
         }
         let Some(halves) = self.halves(piece) else {
-            return (Op::Get(self.cell(piece)), Arguments::default());
+            return (Op::Get(self.cell(b, piece)), Arguments::default());
         };
         let [low, high] = halves.map(|half| self.value(b, half));
         match bytes {
@@ -128,7 +137,9 @@ impl Promoter {
         let bytes = piece.2;
         let Some(halves) = self.halves(piece) else {
             let value = if bytes < 4 { b.extend(value, 8 * bytes, false, Type::B32) } else { value };
-            b.emit(Op::Set(self.cell(piece)), &[value], Type::Void);
+            b.function.name(value, local_of(&b.function, piece));
+            let cell = self.cell(b, piece);
+            b.emit(Op::Set(cell), &[value], Type::Void);
             return;
         };
         for (index, half) in (0..).zip(halves) {

@@ -166,8 +166,9 @@ impl Rewriter<'_> {
             self.graph.parent[block.index()] = parent;
         }
         for (at, old) in take(&mut self.function[block].parameters).into_iter().enumerate() {
-            let ty = self.old[old.index()].ty;
+            let Node { ty, local, .. } = self.old[old.index()];
             let parameter = self.function.add_parameter(block, ty);
+            self.function.name(parameter, local);
             let entering = ahead.iter().map(|(_, args)| args[at]);
             let mut bound = entering.clone().map(|arg| self.bound(arg)).max().unwrap_or(0);
             let mut only = entering.clone().next().filter(|&first| entering.clone().all(|arg| arg == first));
@@ -187,7 +188,9 @@ impl Rewriter<'_> {
             let mut node = self.old[old.index()];
             node.args.iter_mut().for_each(|arg| *arg = self.replacement(*arg));
             self.span = node.span;
-            self.replacements[old.index()] = visit(self, old, node);
+            let new = visit(self, old, node);
+            self.function.name(new, node.local);
+            self.replacements[old.index()] = new;
         }
         let mut terminator = take(&mut self.function[block].terminator);
         terminator.map_uses(&mut |value| self.replacement(value));

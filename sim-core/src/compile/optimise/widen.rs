@@ -107,7 +107,7 @@ fn merge(b: &mut Builder, base: Value, group: &[Member]) {
             1 => (Op::Word(index), Arguments::new(&[whole])),
             _ => (Op::Pack, Arguments::new(&[b.word(whole, 2 * index), b.word(whole, 2 * index + 1)])),
         };
-        b.function[member.value] = Node { op, args, ..first };
+        b.function[member.value] = Node { op, args, local: b.function[member.value].local, ..first };
         b.append(member.value);
     }
 }

@@ -55,7 +55,7 @@ pub fn select(function: &Function, options: &Options) -> Code {
     }
     for id in order {
         selector.block = id;
-        function[id].body.iter().for_each(|&value| selector.value(value));
+        function[id].body.iter().for_each(|&value| selector.named(value, |selector| selector.value(value)));
         let span = function[id].span;
         selector.span = span;
         let (convergent, splits) = (!divergence.partial[id.index()], divergence.splits[id.index()]);
@@ -245,14 +245,29 @@ impl<'a> Selector<'a> {
         }
         for (parameter, source, flag) in moves {
             match self.source(parameter) {
-                Source::Reg(reg) => self.copy(reg, source),
+                Source::Reg(reg) => self.named(parameter, |selector| selector.copy(reg, source)),
                 _ => self.insts.push(Inst::copy_flag(self.flag(parameter).unit, flag, self.span)),
             }
         }
     }
 
+    /// Marks those of the instructions that `select` adds which give a source variable this value.
+    fn named(&mut self, value: Value, select: impl FnOnce(&mut Self)) {
+        let first = self.insts.len();
+        select(self);
+        let Some((local, whole)) = self.function[value].local.zip(self.source(value).reg()) else { return };
+        let mut words: Vec<_> = whole.units().zip(0..).collect();
+        for inst in self.insts[first..].iter_mut().rev() {
+            let word = words.iter().find(|(unit, _)| Some(*unit) == inst.result.map(|part| part.first));
+            let Some(&(_, word)) = word else { continue };
+            inst.assigns = Some(isa::Assigned { local, word });
+            // A copy will probably be done away with, so what it copies is marked too.
+            words.extend(inst.as_copy().map(|(_, from)| (from, word)));
+        }
+    }
+
     fn value(&mut self, value: Value) {
-        let Node { op, args, ty, span } = self.function[value];
+        let Node { op, args, ty, span, .. } = self.function[value];
         self.span = span;
         match op {
             Op::Integer(op) if ty == Type::Bool => self.logic_of_flags(value, op, args[0], args[1]),

@@ -44,6 +44,9 @@ impl Sm {
 
         let step =
             context.machine.step(&mut self.residents[usize::from(slot)].block, in_block.into(), now)?;
+        if context.watched {
+            self.record_effects(warp, step.lanes, now, context);
+        }
         let stalled = now + Cycle::from(planned.stall);
         if planned.cost.kind == Kind::Fixed {
             self.partitions[partition].pipes.occupy(&planned.cost, now);

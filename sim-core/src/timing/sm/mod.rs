@@ -1,6 +1,7 @@
 //! A streaming multiprocessor: resident blocks, and partitions that each issue from their own warps.
 
 mod accounting;
+mod effects;
 mod fetch;
 mod issue;
 mod load_store;
@@ -9,6 +10,7 @@ mod residents;
 mod scheduler;
 mod warp;
 
+pub use effects::EarlierEffects;
 pub use scheduler::Policy;
 
 use super::counters::Counters;

@@ -164,6 +164,7 @@ impl Sm {
             scheduler: partition.into(),
             slot: seat.into(),
             spells: Vec::new(),
+            effects: Vec::new(),
         }
     }
 }
