@@ -23,11 +23,12 @@ impl Predicates {
     }
 }
 
+/// Laid out so that what every instruction reads, the running path and P0 to PT, is one cache line.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Warp {
-    pub predicates: Predicates,
     pub paths: Paths,
+    pub predicates: Predicates,
 }
 
 /// Storage for a block's registers, shared memory and local memory. As on a GPU, a block that starts in it

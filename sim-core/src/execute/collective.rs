@@ -149,17 +149,17 @@ fn exchange(decoded: &Decoded, rows: Rows, meeting: &Meeting, out: &mut [Line; 4
 }
 
 /// The lane that each lane reads: its own, where the one asked for is outside its segment.
+#[inline(never)]
 fn shuffle_sources(shuffle: Shuffle, operand: &Row, width: &Row) -> Row {
+    // Each kind as a mask, so that the loop has no branches.
+    let [index, up, down, butterfly] = [Shuffle::Index, Shuffle::Up, Shuffle::Down, Shuffle::Butterfly]
+        .map(|kind| -i32::from(kind == shuffle));
     row(|lane| {
         let (own, operand, within) =
             (lane as i32, operand[lane] as i32 & 31, width[lane].wrapping_sub(1) as i32 & 31);
-        let (lowest, highest) = (own & !within, own | within);
-        let (source, inside) = match shuffle {
-            Shuffle::Index => (lowest | (operand & within), true),
-            Shuffle::Up => (own - operand, own - operand >= lowest),
-            Shuffle::Down => (own + operand, own + operand <= highest),
-            Shuffle::Butterfly | Shuffle::Transpose => (own ^ operand, own ^ operand <= highest),
-        };
-        (if inside { source } else { own }) as u32
+        let source = (own ^ (operand & butterfly) ^ ((own ^ operand) & within & index)) + (operand & down)
+            - (operand & up);
+        let outside = (source > (own | within)) | (source < (own & !within & up));
+        (if outside { own } else { source }) as u32
     })
 }

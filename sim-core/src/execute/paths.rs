@@ -11,6 +11,8 @@ const PATIENCE: u8 = 32;
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Paths {
+    /// The index of each lane that is not active.
+    pub parked: Row,
     /// Of the running path.
     pub pc: u32,
     pub active: LaneMask,
@@ -27,8 +29,6 @@ pub struct Paths {
     /// Whether the running path has read something that another thread may change, on this trip round a loop.
     pub polled: bool,
     spins: u8,
-    /// The index of each lane that is not active.
-    pub parked: Row,
 }
 
 impl Paths {

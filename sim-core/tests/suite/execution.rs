@@ -137,3 +137,15 @@ fn arguments_that_do_not_fit_are_refused() {
     assert_eq!(refusal(vec![zeros(1)]), "k takes 2 arguments (out, n), but the launch gives 1");
     assert!(refusal(vec![zeros(1), zeros(1)]).contains("the parameter n is of type int"));
 }
+
+#[test]
+fn a_buffer_reads_the_same_before_and_after_its_pages_are_stored() {
+    let text = "__global__ void k(int* wrong, const int* in) {
+        for (int trip = 0; trip < 600; ++trip) {
+            int at = (trip * 997 + threadIdx.x * (trip % 67)) % 9000;
+            int4 quad = ((const int4*)in)[at / 4];
+            if (in[at] != at || quad.w != (at | 3) || ((const short*)in)[2 * at] != at) *wrong = 1;
+        }
+    }";
+    assert_eq!(values(&run(text, &launch(1, 40, [zeros(1), indices(9000)])), 0), [0.0]);
+}

@@ -1,8 +1,8 @@
 //! Floating-point arithmetic and comparisons.
 
 use super::{Alu, Operation};
-use crate::execute::lanes::{Row, ZERO, mask_where, row, wide_rows};
-use crate::isa::{Approximation, Compare, Float, LaneMask, Op, Routine};
+use crate::execute::lanes::{Row, ZERO, join, mask_where, row, wide_rows};
+use crate::isa::{Approximation, Compare, Float, LaneMask, Op, Routine, WARP_SIZE};
 use crate::number::{Half, approximate, canonical_f32, canonical_f64, fma_lanes, fma_to_odd};
 
 #[inline(always)]
@@ -38,9 +38,14 @@ pub fn fused_single(alu: &mut Alu) {
 }
 
 pub fn fused_double(alu: &mut Alu) {
-    let (a, b, c) = (doubles(alu, 0), doubles(alu, 1), doubles(alu, 2));
-    let result = alu.lane_by_lane(move |lane| canonical_f64(libm::fma(a(lane), b(lane), c(lane))));
-    alu.put_wide(result);
+    let [mut a, b, c] = [0, 1, 2].map(|source| join_doubles(alu.source(source), alu.word(source, 1)));
+    a.iter_mut().zip(&b).zip(&c).for_each(|((a, &b), &c)| *a = libm::fma(*a, b, c));
+    alu.put_wide(wide_rows(|lane| canonical_f64(a[lane])));
+}
+
+#[inline(never)]
+fn join_doubles(low: &Row, high: &Row) -> [f64; WARP_SIZE] {
+    std::array::from_fn(|lane| f64::from_bits(join(low[lane], high[lane])))
 }
 
 /// A number wins over a NaN, and -0 is less than +0.

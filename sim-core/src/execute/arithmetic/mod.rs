@@ -7,8 +7,8 @@ mod tensor;
 
 use super::block::Predicates;
 use super::decode::{Decoded, Rows};
-use super::lanes::{Line, Row, each, join, wide_rows};
-use crate::isa::{Combine, Float, LaneMask, Op, Predicate, WARP_SIZE};
+use super::lanes::{Line, Row, ZERO, each, join};
+use crate::isa::{Combine, Float, LaneMask, Op, Predicate};
 
 /// One instruction's view of its warp.
 pub struct Alu<'a> {
@@ -71,9 +71,12 @@ impl Alu<'_> {
     /// For what is too slow to compute in lanes that are switched off.
     #[inline(always)]
     fn lane_by_lane(&self, value: impl Fn(usize) -> u64) -> [Row; 2] {
-        let mut values = [0; WARP_SIZE];
-        each(self.lanes).for_each(|lane| values[lane] = value(lane));
-        wide_rows(|lane| values[lane])
+        let [mut low, mut high] = [ZERO; 2];
+        for lane in each(self.lanes) {
+            let bits = value(lane);
+            (low[lane], high[lane]) = (bits as u32, (bits >> 32) as u32);
+        }
+        [low, high]
     }
 
     #[inline(always)]

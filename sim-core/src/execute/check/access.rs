@@ -6,7 +6,7 @@ use super::sites::Role;
 use super::{Checker, FindingKind};
 use crate::execute::block::Block;
 use crate::execute::decode::Rows;
-use crate::execute::lanes::{Row, blend, each, first};
+use crate::execute::lanes::{blend, each, first};
 use crate::execute::machine::{Issue, Machine};
 use crate::execute::memory::Region;
 use crate::isa::{Atomic, Op, Space, WARP_SIZE};
@@ -17,12 +17,11 @@ impl Machine {
     #[inline(never)]
     pub(in crate::execute) fn check_access(&mut self, block: &Block, issue: Issue, region: Region) {
         let Some(mut checker) = self.checker.take() else { return };
-        let address = &self.access.low.clone();
         checker.assumed.note_read(issue.pc, region, &self.memory);
         let suspicions = match region.space {
-            Space::Local => self.visit_local(&mut checker, block, issue, address),
+            Space::Local => self.visit_local(&mut checker, block, issue),
             Space::Constant => Vec::new(),
-            _ => self.visit(&mut checker, block, issue, region, address),
+            _ => self.visit(&mut checker, block, issue, region),
         };
         for suspicion in suspicions {
             let (kind, other) = match suspicion.earlier {
@@ -30,21 +29,14 @@ impl Machine {
                 None => (FindingKind::Uninitialized, issue.pc),
             };
             if checker.settled.insert((kind, issue.pc, other)) {
-                let finding = self.describe_suspicion(block, issue, region, address, suspicion);
+                let finding = self.describe_suspicion(block, issue, region, suspicion);
                 self.report(&checker, finding, [issue.pc, other]);
             }
         }
         self.checker = Some(checker);
     }
 
-    fn visit(
-        &self,
-        checker: &mut Checker,
-        block: &Block,
-        issue: Issue,
-        region: Region,
-        address: &Row,
-    ) -> Vec<Suspicion> {
+    fn visit(&self, checker: &mut Checker, block: &Block, issue: Issue, region: Region) -> Vec<Suspicion> {
         let (decoded, role) = (&self.code[issue.pc as usize], checker.sites.roles[issue.pc as usize]);
         let resident = &mut checker.residents[block.checker_slot.unwrap_or(0)];
         let (order, is_load) = (&mut resident.order, matches!(decoded.op, Op::Load { .. }));
@@ -77,7 +69,7 @@ impl Machine {
                 (&mut checker.global[index], &mut checker.global_budget, needs_write)
             }
         };
-        let (bytes, shift) = (u32::from(self.access.bytes), shadow.cell_shift);
+        let shift = shadow.cell_shift;
         let replaces =
             matches!(decoded.op, Op::Store { .. } | Op::Atomic { operation: Atomic::Exchange, .. });
         let mut visit = Visit {
@@ -93,70 +85,75 @@ impl Machine {
             is_complete: &mut checker.is_complete,
             suspicions: Vec::new(),
         };
-        let rows = Rows::new(block.rows(issue.warp), &self.fixed);
-        let cell_of = |word: u32, byte: u32| word >> (byte % 4 * 8) & u32::MAX >> (32 - (8 << shift));
-        let stored = |lane: usize, offset: u32| {
-            cell_of(rows.word(decoded.sources[2], offset as usize / 4)[lane], offset)
-        };
-        let warp_record = Record::new(order.id, issue.warp, issue.pc, issue.cycle, is_signal);
-        let mut recent = [None; 2];
-        for lane in each(issue.lanes) {
-            // Two readers of an address stand for the rest of a broadcast.
-            if is_load && recent == [Some(address[lane]); 2] {
-                continue;
-            }
-            recent = [Some(address[lane]), recent[0]];
-            let (now, start) = (warp_record.of_lane(lane), region.origin as u64 + u64::from(address[lane]));
-            for offset in (0..bytes).step_by(1 << shift) {
-                let at = start + u64::from(offset);
-                let Ok(cell) = u32::try_from(at >> shift) else {
-                    *visit.is_complete = false;
-                    continue;
-                };
-                if is_load {
-                    visit.read(cell as usize, now, offset);
-                    continue;
-                }
-                if role == Role::Atomic {
-                    visit.update(cell as usize, now, offset);
-                    continue;
-                }
-                let repeats = |last: Record| {
-                    let is_this_store =
-                        (last.block, last.warp(), last.cycle) == (now.block, now.warp(), now.cycle);
-                    let held = match is_this_store && last.pc() == issue.pc {
-                        true => stored(last.lane(), offset),
-                        false => cell_of(self.word_at(block, issue.warp, lane, region, at), at as u32),
-                    };
-                    held == stored(lane, offset)
-                };
-                visit.write(cell as usize, now, offset, repeats);
-            }
+        let record = Record::new(order.id, issue.warp, issue.pc, issue.cycle, is_signal);
+        if region.origin != 0 {
+            *visit.is_complete = false;
+        } else if !is_load {
+            self.visit_writing(&mut visit, block, issue, region, record);
+        } else if region.buffer.is_some() || checker.sites.beside_shared_writes[issue.pc as usize] {
+            self.each_cell(issue, shift, 2, |lane, offset, cell| {
+                visit.read(cell, record.of_lane(lane), offset)
+            });
+        } else {
+            self.each_cell(issue, shift, 1, |lane, offset, cell| visit.read_alone(cell, lane, offset));
         }
         visit.suspicions
     }
 
+    /// Gives each lane, offset within its access, and cell. Of neighbouring lanes with one address, the first
+    /// `most_alike` stand for the rest.
+    #[inline(always)]
+    fn each_cell(&self, issue: Issue, shift: u32, most_alike: u32, mut visit: impl FnMut(usize, u32, usize)) {
+        let cells = (u32::from(self.access.bytes) >> shift).max(1);
+        let (mut previous, mut alike) = (0, 0);
+        for lane in each(issue.lanes) {
+            let address = self.access.low[lane];
+            alike = if address == previous { alike + 1 } else { 1 };
+            previous = address;
+            if alike <= most_alike {
+                (0..cells).for_each(|cell| visit(lane, cell << shift, ((address >> shift) + cell) as usize));
+            }
+        }
+    }
+
+    fn visit_writing(&self, visit: &mut Visit, block: &Block, issue: Issue, region: Region, record: Record) {
+        let shift = visit.shadow.cell_shift;
+        let (rows, data) =
+            (Rows::new(block.rows(issue.warp), &self.fixed), self.code[issue.pc as usize].sources[2]);
+        let cell_of = |word: u32, byte: u32| word >> (byte % 4 * 8) & u32::MAX >> (32 - (8 << shift));
+        let stored = |lane: usize, offset: u32| cell_of(rows.word(data, offset as usize / 4)[lane], offset);
+        self.each_cell(issue, shift, u32::MAX, |lane, offset, cell| {
+            if visit.role == Role::Atomic {
+                return visit.update(cell, record.of_lane(lane), offset);
+            }
+            visit.write(cell, record.of_lane(lane), offset, |last| {
+                let at = self.access.low[lane] + offset;
+                // Memory does not yet hold what the lanes before this one store.
+                let held =
+                    match (last.block, last.warp(), last.cycle) == (record.block, issue.warp, issue.cycle) {
+                        true => stored(last.lane(), offset),
+                        false => cell_of(self.word_at(block, issue.warp, lane, region, at.into()), at),
+                    };
+                held == stored(lane, offset)
+            });
+        });
+    }
+
     /// Local memory is a thread's own, so it can only be read too early.
-    fn visit_local(
-        &self,
-        checker: &mut Checker,
-        block: &Block,
-        issue: Issue,
-        address: &Row,
-    ) -> Vec<Suspicion> {
+    fn visit_local(&self, checker: &mut Checker, block: &Block, issue: Issue) -> Vec<Suspicion> {
         let written = &mut checker.residents[block.checker_slot.unwrap_or(0)].local;
         let words = written.len() / block.warps();
         let written = &mut written[issue.warp * words..][..words];
         let is_load = matches!(self.code[issue.pc as usize].op, Op::Load { .. });
         // A spilled register may hold a variable that has no value yet.
-        if address[first(issue.lanes)]
+        if self.access.low[first(issue.lanes)]
             >= self.program.local_bytes - self.program.spill_bytes.min(self.program.local_bytes)
         {
             return Vec::new();
         }
         for lane in each(issue.lanes) {
-            let words =
-                &mut written[address[lane] as usize / 4..][..usize::from(self.access.bytes).div_ceil(4)];
+            let words = &mut written[self.access.low[lane] as usize / 4..]
+                [..usize::from(self.access.bytes).div_ceil(4)];
             if !is_load {
                 words.iter_mut().for_each(|lanes| *lanes |= 1 << lane);
             } else if words.iter().all(|lanes| lanes >> lane & 1 == 0) {

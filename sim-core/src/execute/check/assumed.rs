@@ -1,8 +1,8 @@
 //! Whether a finding may come from values that were guessed for the reader.
 
-use super::barrier::successors;
+use super::flow::spread;
 use crate::execute::memory::{GlobalMemory, Region};
-use crate::isa::{Instruction, Op, Predicate, Program, Register, Space, Value};
+use crate::isa::{Instruction, Op, Program, Space};
 use crate::launch::{Argument, Launch};
 
 #[derive(Clone)]
@@ -13,36 +13,6 @@ pub struct Assumptions {
     symbols: bool,
     /// For each instruction, whether it has accessed assumed contents.
     sources: Vec<bool>,
-}
-
-/// The registers and predicates that hold something computed from assumed contents, hashed into bits.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Taint([u64; 8]);
-
-impl Taint {
-    const BITS: usize = 512;
-
-    fn places(register: Register) -> impl Iterator<Item = usize> {
-        let first = usize::from(register.index) + if register.uniform { 256 } else { 0 };
-        (first..first + usize::from(register.words))
-            .map(|place| Predicate::COUNT + place % (Self::BITS - Predicate::COUNT))
-    }
-
-    fn has(&self, place: usize) -> bool {
-        self.0[place / 64] >> (place % 64) & 1 != 0
-    }
-
-    fn set(&mut self, place: usize, tainted: bool) {
-        self.0[place / 64] = self.0[place / 64] & !(1 << (place % 64)) | u64::from(tainted) << (place % 64);
-    }
-
-    /// Whether the guard, or one of the first `sources`, is tainted.
-    fn feeds(&self, instruction: &Instruction, sources: usize) -> bool {
-        let is_tainted =
-            |value| matches!(value, Value::Register(it) if Self::places(it).any(|place| self.has(place)));
-        self.has(instruction.guard.index.into())
-            || instruction.sources[..sources].iter().any(|it| is_tainted(it.value))
-    }
 }
 
 impl Assumptions {
@@ -73,7 +43,7 @@ impl Assumptions {
         if !self.sources.contains(&true) {
             return false;
         }
-        let taints = self.spread(code);
+        let taints = spread(code, &|pc| self.sources[pc]);
         pcs.into_iter().any(|pc| {
             let controls = |(at, instruction): (u32, &Instruction)| {
                 let spans_it = match instruction.op {
@@ -85,48 +55,5 @@ impl Assumptions {
             };
             taints[pc as usize].feeds(&code[pc as usize], 2) || (0..).zip(code).any(controls)
         })
-    }
-
-    /// What is tainted before each instruction. Shared and local memory each count as one place.
-    fn spread(&self, code: &[Instruction]) -> Vec<Taint> {
-        let mut before = vec![Taint::default(); code.len()];
-        let mut spaces = [false; 5];
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for (pc, instruction) in code.iter().enumerate() {
-                let mut taint = before[pc];
-                let others =
-                    if let Op::Plop3 { others, .. } = instruction.op { others } else { [Predicate::TRUE; 2] };
-                let mut predicates = others.into_iter().chain([instruction.predicate_source]);
-                let mut tainted =
-                    taint.feeds(instruction, 4) || predicates.any(|it| taint.has(it.index.into()));
-                if let Op::Load { access, .. } | Op::Store { access } | Op::Atomic { access, .. } =
-                    instruction.op
-                {
-                    let space = &mut spaces[access.space as usize];
-                    if tainted
-                        && !*space
-                        && access.space != Space::Global
-                        && !matches!(instruction.op, Op::Load { .. })
-                    {
-                        (*space, changed) = (true, true);
-                    }
-                    tainted |= *space || self.sources[pc];
-                }
-                let predicate =
-                    Some(instruction.predicate_result.index).filter(|&it| it != Predicate::TRUE.index);
-                for place in
-                    instruction.result.into_iter().flat_map(Taint::places).chain(predicate.map(usize::from))
-                {
-                    taint.set(place, tainted || (instruction.guard != Predicate::TRUE && taint.has(place)));
-                }
-                for next in successors(code, pc) {
-                    let merged = Taint(std::array::from_fn(|word| before[next].0[word] | taint.0[word]));
-                    changed |= next <= pc && merged != before[next];
-                    before[next] = merged;
-                }
-            }
-        }
-        before
     }
 }

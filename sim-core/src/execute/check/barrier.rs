@@ -1,11 +1,12 @@
 //! Finds barriers that only some of a block's threads reach.
 
+use super::flow::reaches;
 use super::{Checker, Finding, FindingKind};
 use crate::execute::block::Block;
 use crate::execute::lanes::{each, first};
 use crate::execute::machine::{Issue, Machine};
 use crate::execute::memory::verb;
-use crate::isa::{Instruction, Op, Predicate};
+use crate::isa::Op;
 
 /// A thread at its barrier, or at the access that it made instead.
 struct Thread {
@@ -87,23 +88,4 @@ fn waiting_threads(block: &Block, cycle: u32) -> impl Iterator<Item = Thread> {
             Thread { issue: Issue { warp, pc, lanes: 1 << lane, cycle }, lane }
         })
     })
-}
-
-pub fn successors(code: &[Instruction], pc: usize) -> impl Iterator<Item = usize> {
-    let instruction = &code[pc];
-    let always_leaves = instruction.guard == Predicate::TRUE
-        && matches!(instruction.op, Op::Bra { .. } | Op::Exit | Op::Trap { .. });
-    let target = if let Op::Bra { target } = instruction.op { Some(target as usize) } else { None };
-    (!always_leaves).then_some(pc + 1).into_iter().chain(target).filter(|&next| next < code.len())
-}
-
-fn reaches(code: &[Instruction], from: u32, to: u32, avoiding: Option<u32>) -> bool {
-    let mut seen = vec![false; code.len()];
-    let mut pending = vec![from as usize];
-    while let Some(pc) = pending.pop() {
-        if !std::mem::replace(&mut seen[pc], true) && avoiding != Some(pc as u32) {
-            pending.extend(successors(code, pc));
-        }
-    }
-    seen[to as usize]
 }

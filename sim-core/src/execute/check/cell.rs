@@ -40,6 +40,14 @@ impl Visit<'_> {
         *self.is_complete &= self.shadow.reads.set(cell, reads, self.budget);
     }
 
+    /// A read of shared memory while no thread can be writing any, which leaves nothing to remember.
+    #[inline(always)]
+    pub fn read_alone(&mut self, cell: usize, lane: usize, offset: u32) {
+        if !self.shadow.writes.get(cell).is_some_and(|&write| self.counts(write)) {
+            self.check_is_updated(cell, lane, offset);
+        }
+    }
+
     pub fn update(&mut self, cell: usize, now: Record, offset: u32) {
         self.check_against_write(cell, now, offset);
         self.check_against(|shadow| &shadow.reads, cell, now, offset);
@@ -88,11 +96,17 @@ impl Visit<'_> {
             if !wrote_it_too {
                 self.conflict(write, now, offset);
             }
-        } else if self.needs_write && !self.counts(write) && self.shadow.is_whole {
-            let is_updated = self.shadow.updates.get(cell).is_some_and(|updates| self.counts(updates[0]));
-            if !is_updated {
-                self.suspect(Suspicion { lane: now.lane(), offset, earlier: None });
-            }
+        } else if self.needs_write && !self.counts(write) {
+            self.check_is_updated(cell, now.lane(), offset);
+        }
+    }
+
+    /// No store has written the cell, so only an atomic can have.
+    fn check_is_updated(&mut self, cell: usize, lane: usize, offset: u32) {
+        if self.shadow.is_whole
+            && !self.shadow.updates.get(cell).is_some_and(|updates| self.counts(updates[0]))
+        {
+            self.suspect(Suspicion { lane, offset, earlier: None });
         }
     }
 

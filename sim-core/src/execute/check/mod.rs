@@ -8,6 +8,7 @@ mod assumed;
 mod barrier;
 mod cell;
 mod finding;
+mod flow;
 mod order;
 mod report;
 mod shadow;

@@ -5,7 +5,6 @@ use super::shadow::Record;
 use super::{Checker, Finding, FindingKind, MAX_FINDINGS};
 use crate::execute::block::Block;
 use crate::execute::fault::{Fault, FaultKind, Place};
-use crate::execute::lanes::Row;
 use crate::execute::machine::{Issue, Machine};
 use crate::execute::memory::{Region, verb};
 use crate::isa::{Op, Space};
@@ -65,11 +64,10 @@ impl Machine {
         block: &Block,
         issue: Issue,
         region: Region,
-        address: &Row,
         suspicion: Suspicion,
     ) -> Finding {
         let now = (self.place(block, issue, suspicion.lane), self.code[issue.pc as usize].op);
-        let location = self.locate(region, address[suspicion.lane] + suspicion.offset);
+        let location = self.locate(region, self.access.low[suspicion.lane] + suspicion.offset);
         let what = location.map_or_else(|| "memory".into(), |location| location.spelled());
         match suspicion.earlier {
             Some(earlier) => self.describe_race(now, self.recall(earlier), &what),

@@ -1,6 +1,9 @@
 //! What the checker learns from the program before it runs.
 
-use crate::isa::{Access, Atomic, Instruction, Op, ParameterKind, Program, Space, Value};
+use super::flow::{reachable, spread};
+use crate::isa::{
+    Access, Atomic, Instruction, Op, Parameter, ParameterKind, Predicate, Program, Space, Value,
+};
 use crate::launch::{Argument, Launch};
 use crate::source::Span;
 
@@ -19,11 +22,13 @@ pub enum Role {
 pub struct Sites {
     /// For each instruction.
     pub roles: Vec<Role>,
+    /// For each instruction, whether shared memory may be written between the barriers on either side of it.
+    pub beside_shared_writes: Vec<bool>,
     pub has_atomics: bool,
     /// The narrowest write in each space, in bytes, so that no two threads' data share a cell.
     pub shared_cell: u32,
     pub global_cell: u32,
-    /// For each argument, whether the kernel promises not to write its buffer, whose reads then need no record.
+    /// For each argument, whether the kernel never writes its buffer, whose reads then need no record.
     pub read_only: Vec<bool>,
 }
 
@@ -38,34 +43,64 @@ impl Sites {
             Op::Load { access, .. } if is_peek(instruction, access, &code[pc + 1..]) => Role::Peek,
             _ => Role::Plain,
         };
-        let cell = |space: Space| {
-            let widths = code.iter().filter_map(|instruction| match instruction.op {
-                Op::Store { access } | Op::Atomic { access, .. } => {
-                    [space, Space::Generic].contains(&access.space).then_some(access.bytes.into())
-                }
-                _ => None,
-            });
-            widths.fold(4, u32::min)
-        };
+        let cell = |space: Space| code.iter().filter_map(|it| written_bytes(it, space)).fold(4, u32::min);
         let parameters = launch.parameters(program);
-        let is_const = |position: usize| {
-            matches!(parameters[position].kind, ParameterKind::Pointer { read_only: true, .. })
-        };
-        let mut read_only: Vec<bool> = (0..parameters.len()).map(is_const).collect();
+        let only_reads: Vec<bool> =
+            parameters.iter().map(|parameter| is_only_read(code, parameter)).collect();
+        let mut read_only = only_reads.clone();
         for (position, argument) in launch.args.iter().enumerate() {
             if let Argument::Inside { argument: owner, .. } = *argument {
-                read_only[owner as usize] &= is_const(position);
+                read_only[owner as usize] &= only_reads[position];
             }
         }
         let roles: Vec<Role> = code.iter().enumerate().map(role).collect();
         Self {
             has_atomics: roles.contains(&Role::Atomic),
             roles,
+            beside_shared_writes: beside_shared_writes(code),
             shared_cell: cell(Space::Shared),
             global_cell: cell(Space::Global),
             read_only,
         }
     }
+}
+
+/// The bytes that each lane writes, if the instruction may write to this space.
+fn written_bytes(instruction: &Instruction, space: Space) -> Option<u32> {
+    let (Op::Store { access } | Op::Atomic { access, .. }) = instruction.op else { return None };
+    [space, Space::Generic].contains(&access.space).then_some(access.bytes.into())
+}
+
+/// Whether a pointer is `const`, or no address that is written to is computed from it.
+fn is_only_read(code: &[Instruction], parameter: &Parameter) -> bool {
+    let ParameterKind::Pointer { read_only: false, .. } = parameter.kind else { return true };
+    let is_source = |pc: usize| {
+        let names_it = |value| matches!(value, Value::Constant(at) if at.abs_diff(parameter.offset + 2) == 2);
+        matches!(code[pc].op, Op::Load { access, .. } if access.space == Space::Constant)
+            || code[pc].sources.iter().any(|source| names_it(source.value))
+    };
+    let taints = spread(code, &is_source);
+    let writes_through_it = |(pc, instruction)| {
+        written_bytes(instruction, Space::Global).is_some()
+            && (is_source(pc) || taints[pc].feeds(instruction, 2))
+    };
+    !code.iter().enumerate().any(writes_through_it)
+}
+
+fn beside_shared_writes(code: &[Instruction]) -> Vec<bool> {
+    /// Each barrier takes a pass over the program.
+    const MOST_BARRIERS: usize = 256;
+    let starts = (0..code.len()).filter(|&pc| pc == 0 || code[pc - 1].op == Op::Bar);
+    let mut beside = vec![starts.clone().count() > MOST_BARRIERS; code.len()];
+    for start in starts.take(MOST_BARRIERS) {
+        let stretch =
+            reachable(code, start, &|pc| code[pc].op == Op::Bar && code[pc].guard == Predicate::TRUE);
+        if code.iter().zip(&stretch).any(|(it, &within)| within && written_bytes(it, Space::Shared).is_some())
+        {
+            beside.iter_mut().zip(stretch).for_each(|(beside, within)| *beside |= within);
+        }
+    }
+    beside
 }
 
 /// Found by span, since the compiler may copy a loop's test to before the loop.

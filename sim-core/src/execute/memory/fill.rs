@@ -2,7 +2,7 @@
 
 use crate::isa::Rounding;
 use crate::launch::{Buffer, Element, Fill};
-use crate::number::{canonical_f32, convert, from_f64};
+use crate::number::{Half, canonical_f32, convert, from_f64};
 
 /// The hash that the measurements of real GPUs fill their buffers with. `position` is the argument's.
 #[inline(always)]
@@ -65,6 +65,17 @@ impl Contents {
                     .iter_mut()
                     .zip(repeated)
                     .for_each(|(byte, &value)| *byte = value);
+            }
+            Fill::Uniform if element == Element::F16 => {
+                for (first, words) in (start..).step_by(32).zip(words.chunks_mut(16)) {
+                    let values =
+                        std::array::from_fn(|step| uniform((first + step as u64) as u32, position).into());
+                    let halves: [u32; 32] = Half::Ieee.narrow(&values);
+                    words
+                        .iter_mut()
+                        .zip(halves.as_chunks().0)
+                        .for_each(|(word, [low, high])| *word = low | high << 16);
+                }
             }
             Fill::Uniform if element == Element::F32 => {
                 for (step, word) in words.iter_mut().enumerate() {

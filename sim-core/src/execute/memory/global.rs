@@ -1,4 +1,4 @@
-//! Global memory: buffers made of pages that exist only once touched, and are shared between clones.
+//! Global memory: buffers made of pages that exist only once written or often read, and are shared between clones.
 
 use super::fill::{Contents, uniform};
 use crate::execute::{LaunchError, MAX_TOUCHED_BYTES};
@@ -10,6 +10,7 @@ use std::rc::Rc;
 pub const PAGE_BYTES: u32 = 4096;
 const PAGE_WORDS: usize = PAGE_BYTES as usize / 4;
 const PAGES_PER_TABLE: usize = 256;
+const TABLE_BYTES: u64 = PAGE_BYTES as u64 * PAGES_PER_TABLE as u64;
 
 /// Buffers lie this many address bits apart, so that no 32-bit index leads from one into another.
 const SPACING: u32 = 38;
@@ -29,14 +30,23 @@ pub struct DeviceBuffer {
     pub address: u64,
     pub(in crate::execute) contents: Contents,
     tables: Vec<Option<Rc<Table>>>,
+    /// For each table, what reads of pages that are not stored have cost.
+    computed_bytes: Vec<u32>,
 }
 
 impl DeviceBuffer {
     fn new(name: &str, address: u64, contents: Contents) -> Self {
         let (element, len) = (contents.element, contents.len);
-        let tables =
-            (len * u64::from(element.bytes())).div_ceil(u64::from(PAGE_BYTES) * PAGES_PER_TABLE as u64);
-        Self { name: name.into(), element, len, address, contents, tables: vec![None; tables as usize] }
+        let tables = (len * u64::from(element.bytes())).div_ceil(TABLE_BYTES) as usize;
+        Self {
+            name: name.into(),
+            element,
+            len,
+            address,
+            contents,
+            tables: vec![None; tables],
+            computed_bytes: vec![0; tables],
+        }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -143,6 +153,8 @@ pub struct GlobalMemory {
     /// The `__device__` variables as one buffer of bytes, then the arguments' buffers.
     pub(in crate::execute) buffers: Vec<DeviceBuffer>,
     stored_pages: u64,
+    /// Stands in for a page that is not stored.
+    scratch: Box<Page>,
 }
 
 impl GlobalMemory {
@@ -154,7 +166,7 @@ impl GlobalMemory {
         for variable in globals {
             data.write(variable.offset.into(), &variable.initial);
         }
-        Self { buffers: vec![data], stored_pages: 0 }
+        Self { buffers: vec![data], stored_pages: 0, scratch: Box::new([0; PAGE_WORDS]) }
     }
 
     pub(in crate::execute) fn allocate(&mut self, name: &str, contents: Contents) -> Result<(), LaunchError> {
@@ -185,12 +197,32 @@ impl GlobalMemory {
         }
     }
 
+    /// A page to read, of which only the bytes within `spread`'s bits of the address `low` need be right.
     #[inline(always)]
-    pub(super) fn page(&mut self, buffer: usize, page: usize) -> &[u32] {
+    pub(super) fn page(&mut self, buffer: usize, page: usize, low: u32, spread: u32) -> &[u32] {
         if self.buffers[buffer].stored(page).is_none() {
-            self.page_mut(buffer, page);
+            self.prepare_read(buffer, page, low, spread);
         }
-        self.buffers[buffer].stored(page).map_or(&[], |words| words)
+        self.buffers[buffer].stored(page).unwrap_or(&self.scratch).as_slice()
+    }
+
+    /// Data that is read once is quicker to compute than to store, so a page is stored only once the reads
+    /// around it have cost more than storing would.
+    #[inline(never)]
+    fn prepare_read(&mut self, index: usize, page: usize, low: u32, spread: u32) {
+        const COST_OF_A_CALL: u32 = 64;
+        let buffer = &mut self.buffers[index];
+        let bytes = ((spread | 7) + 1).next_power_of_two();
+        let worth = 2 * buffer.bytes().min(TABLE_BYTES);
+        let computed = &mut buffer.computed_bytes[page / PAGES_PER_TABLE];
+        *computed = computed.saturating_add(bytes + COST_OF_A_CALL);
+        if u64::from(*computed) > worth {
+            self.page_mut(index, page);
+        } else {
+            let start = (low % PAGE_BYTES) & !(bytes - 1);
+            let words = &mut self.scratch[start as usize / 4..][..bytes as usize / 4];
+            buffer.contents.write(page as u64 * u64::from(PAGE_BYTES) + u64::from(start), words);
+        }
     }
 
     pub(super) fn page_mut(&mut self, buffer: usize, page: usize) -> &mut [u32] {

@@ -5,7 +5,7 @@ use super::transfer::Layout;
 use super::{LaneAccess, Pattern, Region};
 use crate::execute::block::Block;
 use crate::execute::decode::Rows;
-use crate::execute::lanes::{ALL_LANES, Row, ZERO, first, mask_where, row};
+use crate::execute::lanes::{ALL_LANES, Row, ZERO, each, first, mask_where, row};
 use crate::execute::machine::{Issue, Machine};
 use crate::isa::{Op, Space, WARP_SIZE};
 
@@ -22,11 +22,15 @@ impl Machine {
         let all = layout.with(ALL_LANES, layout.pattern);
         match region.buffer {
             Some(buffer) if self.access.spread < PAGE_BYTES => {
-                all.load(self.memory.page(buffer, region.page(layout.address[0])), out);
+                let (low, spread) = (layout.address[0], self.access.spread | (layout.bytes - 1));
+                all.load(self.memory.page(buffer, region.page(low), low, spread), out);
             }
-            Some(buffer) => {
-                by_page(region, layout, |page, layout| layout.load(self.memory.page(buffer, page), out))
-            }
+            Some(buffer) => by_page(region, layout, |page, run| {
+                let low = run.address[first(run.lanes)];
+                let spread =
+                    each(run.lanes).fold(run.bytes - 1, |bits, lane| bits | (run.address[lane] ^ low));
+                run.load(self.memory.page(buffer, page, low, spread), out);
+            }),
             None if region.space == Space::Shared => all.load(&block.shared, out),
             None if region.space == Space::Constant => all.load(&self.constant_bank, out),
             None => by_word(all, |word, layout| layout.load(&block.local[local.clone()], &mut out[word..])),
