@@ -35,6 +35,8 @@ pub fn with_branches(function: &mut Function, options: &Options) {
         Op::Integer(op @ (Integer::Div { .. } | Integer::Rem { .. })) => {
             Some(integer::divide_wide(b, op, &node.args))
         }
+        // The optimiser may have made new ones.
+        Op::Integer(op) => integer::straight(b, op, node.args[0], node.args[1]),
         Op::Atomic { .. } => atomics::expand(b, node, uses[value.index()] > 0, options),
         _ => None,
     });
