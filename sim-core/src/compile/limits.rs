@@ -21,9 +21,8 @@ pub const TYPE_BYTES: u32 = 1 << 30;
 pub const CONSTANT_BYTES: usize = 16 << 20;
 pub const ERRORS: usize = 20;
 
-/// CUDA's own.
+// These two are CUDA's own.
 pub const LOCAL_BYTES: u32 = 512 << 10;
-/// The room that the constant bank has for them.
-pub const PARAMETER_BYTES: u32 = crate::isa::CONSTANT_DATA_OFFSET - crate::isa::PARAMETER_OFFSET;
+pub const PARAMETER_BYTES: u32 = 4 << 10;
 /// Variables past this many compile as usual, and are not shown by name.
 pub const NAMED_LOCALS: usize = 64;
