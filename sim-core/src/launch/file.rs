@@ -1,6 +1,6 @@
 //! The launch file: a launch and the name of its source, as JSON. Keys are added and never changed.
 
-use super::text::{format_fill, format_scalar, padded_sides, parse_fill, parse_scalar};
+use super::text::{format_fill, format_scalar, padded_sides, parse_count, parse_fill, parse_scalar};
 use super::{Argument, Buffer, Element, Holder, Launch, StoredPointer, Symbol};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, IgnoredAny, MapAccess, Visitor};
@@ -24,7 +24,7 @@ pub fn read(text: &str) -> Result<LaunchFile, String> {
     let text = text.trim_start_matches('\u{feff}').replace('\u{a0}', " ");
     let file: Layout = serde_json::from_str(&text).map_err(|error| error.to_string())?;
     let launch = Launch {
-        kernel: file.kernel,
+        kernel: file.kernel.trim().into(),
         grid: file.grid.0,
         block: file.block.0,
         dynamic_shared_bytes: file.dynamic_shared_bytes.unwrap_or(0),
@@ -106,15 +106,21 @@ struct Layout {
 }
 
 #[derive(Deserialize)]
-#[serde(try_from = "Vec<u32>")]
+#[serde(try_from = "Vec<Value>")]
 struct Sides([u32; 3]);
 
-impl TryFrom<Vec<u32>> for Sides {
+impl TryFrom<Vec<Value>> for Sides {
     type Error = String;
 
-    fn try_from(sides: Vec<u32>) -> Result<Self, String> {
-        padded_sides(&sides).map(Self)
+    fn try_from(sides: Vec<Value>) -> Result<Self, String> {
+        let sides: Result<Vec<_>, _> = sides.iter().map(|side| parse_count(&number_text(side))).collect();
+        padded_sides(&sides?).map(Self)
     }
+}
+
+/// Scripts write a whole number as `4.0` or `"4"` too.
+fn number_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -173,7 +179,7 @@ struct Keys {
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    len: Option<u64>,
+    len: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fill: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -186,11 +192,10 @@ struct Keys {
 
 impl Keys {
     fn argument(self) -> Result<Argument, String> {
-        match (&self.value, self.len, self.inside) {
+        match (&self.value, &self.len, self.inside) {
             (Some(value), None, None) => {
                 let element = self.element.ok_or("a scalar needs a \"type\"")?;
-                let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-                Ok(Argument::Scalar { element, bits: parse_scalar(&text, element)? })
+                Ok(Argument::Scalar { element, bits: parse_scalar(&number_text(value), element)? })
             }
             (None, Some(_), None) => self.buffer().map(Argument::Buffer),
             (None, None, Some(argument)) => {
@@ -204,9 +209,10 @@ impl Keys {
     }
 
     fn buffer(self) -> Result<Buffer, String> {
-        let (Some(element), Some(len), Some(fill)) = (self.element, self.len, &self.fill) else {
+        let (Some(element), Some(len), Some(fill)) = (self.element, &self.len, &self.fill) else {
             return Err("a buffer needs a \"type\", a \"len\" and a \"fill\"".into());
         };
+        let len = parse_count(&number_text(len))?;
         Ok(Buffer { element, len, fill: parse_fill(fill, element)?, assumed: self.assumed == Some(true) })
     }
 
@@ -229,7 +235,7 @@ impl Keys {
     fn of_buffer(buffer: &Buffer) -> Self {
         Self {
             element: Some(buffer.element),
-            len: Some(buffer.len),
+            len: Some(buffer.len.into()),
             fill: Some(format_fill(&buffer.fill, buffer.element, usize::MAX)),
             assumed: buffer.assumed.then_some(true),
             ..Self::default()

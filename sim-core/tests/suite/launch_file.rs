@@ -56,6 +56,8 @@ fn what_is_written_reads_back_the_same() {
 fn the_way_a_file_was_saved_changes_nothing() {
     let pasted = format!("\u{feff}{}", EVERY_FORM.replace('\n', "\r\n").replace("  ", "\u{a0} "));
     assert_eq!(read(&pasted), read(EVERY_FORM));
+    let scripted = EVERY_FORM.replace("[4, 2]", "[4.0, \"2\"]").replace("512", "5.12e2");
+    assert_eq!(read(&scripted), read(EVERY_FORM));
 }
 
 #[test]
