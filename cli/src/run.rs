@@ -167,7 +167,7 @@ fn summary(device: &Device, setup: &Setup, profile: &Profile) -> String {
     let shared = setup.static_shared_bytes + setup.dynamic_shared_bytes;
     let rows = [
         ("Device", format!("{} ({})", device.name, device.standing.description())),
-        ("Launch", format!("{} blocks of {} threads", format_sides(setup.grid), format_sides(setup.block))),
+        ("Launch", format!("grid {}, block {}", format_sides(setup.grid), format_sides(setup.block))),
         ("Time", format!("{:.2} µs, {kernel} cycles{estimated}", profile.kernel_microseconds)),
         ("", format!("and {launch} cycles that any launch costs, {} in all", HumanCount(profile.cycles))),
         (

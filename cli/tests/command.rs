@@ -134,6 +134,8 @@ fn check_looks_at_every_launch_unless_told_which() {
         "{findings}"
     );
     folder.fails("check squares.cu", 1, "squares.cu:7");
+    // Here whole warps are out of bounds.
+    assert_eq!(folder.json("check squares.cu --kernel overrun --block 256", 1)["findings"][0]["line"], 7);
     assert_eq!(folder.json("check squares.cu --kernel squares", 0)["findings"], json!([]));
 }
 

@@ -6,8 +6,8 @@ use crate::source::Source;
 use crate::timing::Policy;
 use serde::{Deserialize, Serialize};
 
-/// A quarter of a second on an H100, and a few seconds of simulation for a single warp.
-pub const DEFAULT_CYCLE_LIMIT: u32 = 500_000_000;
+/// A twentieth of a second on an H100, and a few seconds of simulation for a single warp.
+pub const DEFAULT_CYCLE_LIMIT: u32 = 100_000_000;
 /// Cycles are counted in 32 bits, with room for what is still in flight.
 pub const MAX_CYCLE_LIMIT: u32 = 4_000_000_000;
 

@@ -164,6 +164,10 @@ impl Sm {
                 );
             }
             _ if !has_lanes => return,
+            // The checker drops the lanes whose address is bad, which may be all of them.
+            Kind::Load { .. } | Kind::Store | Kind::Atomic { .. } if context.machine.access().lanes == 0 => {
+                return;
+            }
             Kind::Sfu => pipes.special_function(cost, now),
             Kind::Exchange | Kind::Barrier => {
                 let start = self.load_store.turn(cost, now);
