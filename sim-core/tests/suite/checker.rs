@@ -134,6 +134,9 @@ fn correct_kernels_get_no_finding() {
         "volatile int* flag = b; if (blockIdx.x == 2) { b[1 + t] = t; __syncthreads();
              if (t == 0) { __threadfence(); *flag = 1; } }
          else { if (t == 0) while (!*flag) {} __syncthreads(); a[i] = b[1 + t]; }",
+        "struct P { double d; int n; }; __shared__ P p[64]; p[t].d = t; p[t].n = a[t]; __syncthreads();
+         P q = p[63 - t]; b[i] = q.d + q.n;",
+        "float4* v = (float4*)s; if (t < 32) v[t].x = v[t].y = t; __syncthreads(); float4 q = v[t / 2]; b[i] = q.x + q.y;",
         "int own[8]; for (int n = 0; n < 8; ++n) own[n] = a[n]; b[i] = own[t % 8];",
     ];
     for body in bodies {
@@ -164,6 +167,9 @@ fn reads_of_memory_never_written() {
     expect(2, 32, "if (t < 8) s[t] = 1; __syncthreads();\n b[i] = s[t];", &[(Uninitialized, 2)]);
     expect(1, 64, "atomicAdd(&s[t % 4], 1); __syncthreads();\n b[t] = s[t % 4];", &[(Uninitialized, 1)]);
     expect(1, 32, "int own[8]; own[t % 8] = 1;\n b[t] = own[a[t] / 4];", &[(Uninitialized, 2)]);
+    let last_part =
+        "if (t != 3) s[t] = 1; __syncthreads();\n int4 q = *(int4*)s; b[t] = q.x + q.y + q.z + q.w;";
+    expect(1, 32, last_part, &[(Uninitialized, 2)]);
     let fresh = launch(2, 32, [indices(64), buffer(Element::I32, 64, Fill::Unwritten)]);
     expect_of(&fresh, "b[i] += a[i];", &[(Uninitialized, 1)]);
     expect_of(&fresh, "b[i] = a[i]; __syncthreads(); a[i] = b[i ^ 1];", &[]);

@@ -80,6 +80,7 @@ impl Machine {
             lockstep: checker.lockstep,
             is_shared: region.buffer.is_none(),
             needs_write: needs_write && !replaces,
+            needed_words: checker.sites.needed_words[issue.pc as usize],
             shadow,
             budget,
             is_complete: &mut checker.is_complete,

@@ -24,6 +24,8 @@ pub struct Visit<'a> {
     pub is_shared: bool,
     /// Whether a cell with no write on record holds nothing.
     pub needs_write: bool,
+    /// The words of the access to which that matters.
+    pub needed_words: u8,
     pub shadow: &'a mut Shadow,
     pub budget: &'a mut usize,
     pub is_complete: &'a mut bool,
@@ -104,6 +106,7 @@ impl Visit<'_> {
     /// No store has written the cell, so only an atomic can have.
     fn check_is_updated(&mut self, cell: usize, lane: usize, offset: u32) {
         if self.shadow.is_whole
+            && self.needed_words >> (offset / 4) & 1 != 0
             && !self.shadow.updates.get(cell).is_some_and(|updates| self.counts(updates[0]))
         {
             self.suspect(Suspicion { lane, offset, earlier: None });

@@ -2,7 +2,7 @@
 
 use super::flow::{reachable, spread};
 use crate::isa::{
-    Access, Atomic, Instruction, Op, Parameter, ParameterKind, Predicate, Program, Space, Value,
+    Access, Atomic, Instruction, Op, Parameter, ParameterKind, Predicate, Program, Register, Space, Value,
 };
 use crate::launch::{Argument, Launch};
 use crate::source::Span;
@@ -24,6 +24,8 @@ pub struct Sites {
     pub roles: Vec<Role>,
     /// For each instruction, whether shared memory may be written between the barriers on either side of it.
     pub beside_shared_writes: Vec<bool>,
+    /// For each instruction, a bit for each word of its result that must have been written.
+    pub needed_words: Vec<u8>,
     pub has_atomics: bool,
     /// The narrowest write in each space, in bytes, so that no two threads' data share a cell.
     pub shared_cell: u32,
@@ -57,6 +59,7 @@ impl Sites {
         Self {
             has_atomics: roles.contains(&Role::Atomic),
             roles,
+            needed_words: (0..code.len()).map(|pc| needed_words(&code[pc], &code[pc + 1..])).collect(),
             beside_shared_writes: beside_shared_writes(code),
             shared_cell: cell(Space::Shared),
             global_cell: cell(Space::Global),
@@ -101,6 +104,25 @@ fn beside_shared_writes(code: &[Instruction]) -> Vec<bool> {
         }
     }
     beside
+}
+
+/// A wide load may bring a struct's padding or a vector's unused part along. So beyond its first word, only
+/// those count that are soon computed with, and not merely stored again.
+fn needed_words(load: &Instruction, following: &[Instruction]) -> u8 {
+    const REACH: usize = 128;
+    let (Op::Load { .. }, Some(result)) = (load.op, load.result) else { return 1 };
+    let is_needed = |word: &u8| {
+        let index = result.index + u16::from(*word);
+        let holds = |it: Register| {
+            it.uniform == result.uniform && (it.index..it.index + u16::from(it.words)).contains(&index)
+        };
+        let fate = following.iter().take(REACH).find_map(|it| {
+            let computes = !matches!(it.op, Op::Store { .. } | Op::Mov) && it.source_registers().any(holds);
+            (computes || it.result.is_some_and(holds)).then_some(computes)
+        });
+        fate == Some(true)
+    };
+    (1..result.words).filter(is_needed).fold(1, |words, word| words | 1 << word)
 }
 
 /// Found by span, since the compiler may copy a loop's test to before the loop.
