@@ -4,7 +4,7 @@ import globals from "globals";
 export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
-  { files: ["public/embed.js"], languageOptions: { globals: globals.browser } },
+  { files: ["public/embed.js", "public/export.js"], languageOptions: { globals: globals.browser } },
   { files: ["e2e/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   { files: ["editor/**"], languageOptions: { globals: globals.browser } },
   {

@@ -3,6 +3,7 @@
 use crate::figures::{FIGURES, Figure};
 use crate::lab::Lab;
 use crate::link::Link;
+use crate::ui::export::export_button;
 use crate::ui::notice::link_notice;
 use crate::ui::screen::{Screen, prefers_reduced_motion, watch_visibility};
 use crate::ui::share::share_buttons;
@@ -68,7 +69,7 @@ fn page(link: Link, problems: Vec<String>, embedded: bool) -> AnyView {
     });
     keep_address(settled);
     view! {
-        {(cfg!(feature = "lab") && !embedded).then(|| header(figure, current))}
+        {(cfg!(feature = "lab") && !embedded).then(|| header(figure, lab, current))}
         {link_notice(problems)}
         <main node_ref=node class=format!("stage stage-{}", figure.name)>{(figure.alone)(lab)}</main>
         {embedded.then(|| footer(settled))}
@@ -94,7 +95,7 @@ fn keep_address(link: Memo<Link>) {
     });
 }
 
-fn header(figure: &'static Figure, current: Callback<(), Link>) -> AnyView {
+fn header(figure: &'static Figure, lab: Lab, current: Callback<(), Link>) -> AnyView {
     let item = |&(title, address): &(&'static str, &'static str)| {
         let here = (address.strip_prefix("#figure=") == Some(figure.name)).then_some("page");
         view! { <a href=address aria-current=here>{title}</a> }
@@ -103,7 +104,7 @@ fn header(figure: &'static Figure, current: Callback<(), Link>) -> AnyView {
         <header class="masthead">
             <h1><img src="icon.svg" alt="" width="20" height="20" />"Warpscope"</h1>
             <nav aria-label="Pages">{PAGES.iter().map(item).collect_view()}</nav>
-            <div class="actions">{share_buttons(current)}</div>
+            <div class="actions">{export_button(lab)}{share_buttons(current)}</div>
         </header>
     }
     .into_any()

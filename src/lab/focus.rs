@@ -24,6 +24,8 @@ pub struct Focus {
     pub pattern: Option<Pattern>,
     /// The cycles that the timeline shows at once.
     pub span: u32,
+    /// Whether it shows the whole launch instead.
+    pub whole: bool,
     pub all_schedulers: bool,
     /// The lab's open tab, where it is not the first.
     pub view: Option<&'static str>,
@@ -42,6 +44,7 @@ impl Default for Focus {
             instruction: None,
             pattern: None,
             span: 2048,
+            whole: false,
             all_schedulers: false,
             view: None,
             editing: false,
@@ -85,6 +88,17 @@ impl Focus {
 
     pub fn watch(&mut self, sm: u32) {
         (self.sm, self.block, self.thread) = (sm, None, 0);
+    }
+
+    /// One step out or in. Past the widest span comes the whole launch.
+    pub fn zoomed(self, out: bool) -> Self {
+        match (self.whole, out) {
+            (true, _) => Self { whole: out, ..self },
+            (_, true) => {
+                Self { whole: self.span == *SPANS.end(), span: (self.span * 2).min(*SPANS.end()), ..self }
+            }
+            _ => Self { span: (self.span / 2).max(*SPANS.start()), ..self },
+        }
     }
 
     /// The timeline's cycles. The playhead crosses the first part of them, and then they scroll.

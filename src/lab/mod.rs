@@ -8,6 +8,7 @@ mod proposing;
 pub mod run;
 pub mod search;
 mod simulator;
+mod survey;
 
 use feed::Want;
 use focus::Focus;

@@ -72,6 +72,7 @@ impl Link {
             ("width", number(pattern.width, Pattern::default().width)),
             ("padding", number(pattern.padding, 0)),
             ("span", number(focus.span, usual.focus.span)),
+            ("whole", focus.whole.then(|| "1".into())),
             ("schedulers", focus.all_schedulers.then(|| "all".into())),
             ("cycle", self.cycle.map(|cycle| cycle.to_string())),
             ("play", self.play.map(|play| u32::from(play).to_string())),
@@ -99,7 +100,7 @@ mod tests {
         let text = "v=1&figure=sm&device=t4&example=brighten&threads=64&registers=40&shared=1024&policy=round-robin\
                     &limit=900&kernel=k%232&edit=1&sm=3&warp=5&block=7&thread=9\
                     &lane=4&instruction=2&stride=3&offset=1&width=8&padding=1\
-                    &span=64&schedulers=all&cycle=500&play=1&speed=2&theme=dark";
+                    &span=64&whole=1&schedulers=all&cycle=500&play=1&speed=2&theme=dark";
         let text = format!("{text}&source={}&arg=N%3D4&arg=a.fill%3Dzero", packed::pack("// π & <b>\r\n"));
         let (link, problems) = Link::read(&text);
         assert_eq!((link.write(), problems), (text, vec![]));

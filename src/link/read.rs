@@ -174,6 +174,7 @@ impl Reader {
             instruction: self.number("instruction", ANY),
             pattern: self.pattern(),
             span: self.number("span", SPANS).unwrap_or(usual.span),
+            whole: self.number("whole", 0..=1) == Some(1),
             all_schedulers: self.choice("schedulers", ["one", "all"].into_iter()) == Some(1),
             editing: self.number("edit", 0..=1) == Some(1),
             view: self.choice("view", VIEW_NAMES.into_iter()).filter(|&at| at > 0).map(|at| VIEW_NAMES[at]),

@@ -1,5 +1,6 @@
 //! Controls and small parts that several figures use.
 
+pub mod export;
 pub mod format;
 pub mod menus;
 pub mod notice;

@@ -1,12 +1,14 @@
 //! Plain data for views. Cycles count from the first block's dispatch.
 
 mod access;
+mod export;
 mod frame;
 mod goal;
 mod journey;
 mod lanes;
 mod narration;
 mod outcome;
+mod overview;
 mod profile;
 mod roofline;
 #[cfg(test)]
@@ -19,12 +21,14 @@ mod traffic;
 mod warp_state;
 
 pub use access::*;
+pub use export::*;
 pub use frame::*;
 pub use goal::*;
 pub use journey::*;
 pub use lanes::*;
 pub use narration::*;
 pub use outcome::*;
+pub use overview::*;
 pub use profile::*;
 pub use roofline::*;
 pub use setup::*;

@@ -118,5 +118,14 @@ pub fn describe_spell(lab: Lab, track: &WarpTrack, spell: &Spell) -> Spot {
         at.opcode,
         at.line
     );
-    Spot::new(title, text)
+    let cause = setup.as_ref().zip(spell.awaited).map(|(setup, issue)| {
+        let cause = quote(setup, "", issue.instruction);
+        format!(
+            " It needs the result of {} on line {}, issued at cycle {}.",
+            cause.opcode,
+            cause.line,
+            grouped(issue.cycle)
+        )
+    });
+    Spot::new(title, text + &cause.unwrap_or_default())
 }

@@ -1,15 +1,17 @@
 //! A row for each warp and a column for each cycle, and under them the cycles in which nothing could issue.
 
+mod cause;
+mod whole;
+
 use super::panel::{Panel, key, stance_keys, status};
 use super::sm::describe_spell;
 use crate::draw::{Align, Arrow, Ink, Painter, Rect, Spot, Type, canvas};
 use crate::lab::Lab;
-use crate::lab::focus::{Focus, SPANS};
 use crate::ui::format::{grouped, percent};
 use crate::ui::menus::menu;
 use crate::ui::tip::term;
 use leptos::prelude::*;
-use sim_core::report::{MemoryTrip, Spell, Stance, Timeline, WarpTrack};
+use sim_core::report::{MemoryTrip, Overview, Spell, Stance, Timeline, WarpTrack};
 use std::ops::Range;
 
 const GUTTER: f64 = 62.0;
@@ -23,12 +25,16 @@ struct Scale {
 }
 
 pub fn view(lab: Lab) -> AnyView {
-    let describe = move || format!("{}. Arrow keys step through cycles and warps.", summary(lab));
-    let picture = canvas(describe, move |painter| draw(painter, lab), move |arrow| step(lab, arrow));
-    let zoom = move |label: &'static str, sign: &'static str, change: fn(u32) -> u32| {
-        let changed = move || change(lab.focus.get().span).clamp(*SPANS.start(), *SPANS.end());
-        let apply = move |_| lab.focus.set(Focus { span: changed(), ..lab.focus.get() });
-        view! { <button aria-label=label title=label disabled=move || changed() == lab.focus.get().span on:click=apply>{sign}</button> }
+    let overview = whole::overview(lab);
+    let summary = move || summary(lab, overview.read().as_ref());
+    let picture = canvas(
+        move || format!("{}. Arrow keys step through cycles and warps.", summary()),
+        move |painter| draw(painter, lab, overview.read().as_ref()),
+        move |arrow| step(lab, arrow),
+    );
+    let zoom = move |label: &'static str, sign: &'static str, out: bool| {
+        let changed = move || lab.focus.get().zoomed(out);
+        view! { <button aria-label=label title=label disabled=move || changed() == lab.focus.get() on:click=move |_| lab.focus.set(changed())>{sign}</button> }
     };
     let options = vec![("one", "one scheduler".into()), ("all", "all schedulers".into())];
     let chosen = Signal::derive(move || if lab.focus.get().all_schedulers { "all" } else { "one" });
@@ -37,15 +43,15 @@ pub fn view(lab: Lab) -> AnyView {
     let tools = view! {
         <div class="tools">
             {menu("Rows", options, chosen, choose)}
-            {zoom("Zoom out", "−", |span| span * 2)}
-            {zoom("Zoom in", "+", |span| span / 2)}
+            {zoom("Zoom out", "−", true)}
+            {zoom("Zoom in", "+", false)}
         </div>
     };
     Panel {
         name: "timeline",
         lab,
         title: term("timeline", "Timeline"),
-        status: (status(move || summary(lab)), tools).into_any(),
+        status: (status(summary), tools).into_any(),
         body: (picture, key(stance_keys())).into_any(),
     }
     .view()
@@ -61,7 +67,7 @@ fn whole_cycles(window: &Range<f64>, timeline: &Timeline) -> Range<u32> {
     from..(window.end.ceil() as u32).min(timeline.to).max(from)
 }
 
-fn summary(lab: Lab) -> String {
+fn summary(lab: Lab, overview: Option<&Overview>) -> String {
     let focus = lab.focus.get();
     let schedulers = shown_schedulers(
         lab,
@@ -72,14 +78,24 @@ fn summary(lab: Lab) -> String {
         _ => (format!("The schedulers of SM {}", focus.sm), "have"),
     };
     let timeline = lab.run.timeline.read();
-    let Some(timeline) = timeline.as_ref() else { return who };
-    let cycles = whole_cycles(&focus.window(lab.player.told_cycle.get().into()), timeline);
-    let issues = schedulers.flat_map(|scheduler| timeline.issues(scheduler, cycles.clone())).flatten();
-    match issues.fold((0u32, 0u32), |(idle, all), issued| (idle + u32::from(!issued), all + 1)) {
-        (_, 0) => format!("{who} {has} no warps in these cycles"),
+    let (tally, when) = match (overview, timeline.as_ref()) {
+        (Some(overview), _) => (
+            whole::idle_cycles(overview, schedulers),
+            if overview.last { "the whole launch" } else { "the launch so far" },
+        ),
+        (None, Some(timeline)) => {
+            let cycles = whole_cycles(&focus.window(lab.player.told_cycle.get().into()), timeline);
+            let issues =
+                schedulers.flat_map(|scheduler| timeline.issues(scheduler, cycles.clone())).flatten();
+            (issues.fold((0, 0), |(idle, all), issued| (idle + u64::from(!issued), all + 1)), "these cycles")
+        }
+        (None, None) => return who,
+    };
+    match tally {
+        (_, 0) => format!("{who} {has} no warps in {when}"),
         (idle, all) => {
-            let share = percent((100.0 * f64::from(idle) / f64::from(all)).round());
-            format!("{who} {has} nothing to issue in {share} of these cycles")
+            let share = percent((100.0 * idle as f64 / all as f64).round());
+            format!("{who} {has} nothing to issue in {share} of {when}")
         }
     }
 }
@@ -129,9 +145,13 @@ impl Scale {
     }
 }
 
-fn draw(painter: &mut Painter, lab: Lab) {
+fn draw(painter: &mut Painter, lab: Lab, overview: Option<&Overview>) {
     let (focus, now) = (lab.focus.get(), lab.player.cycle.get());
     let plot = painter.area.split_down(painter.area.h - AXIS, 0.0).0.split_across(GUTTER, 0.0).1;
+    if let Some(overview) = overview {
+        let slot = lab.with_frame(|frame| frame.map_or(focus.warp, |frame| focus.slot(frame)));
+        return whole::draw(painter, lab, plot, overview, shown_schedulers(lab, slot));
+    }
     let scale = Scale { plot, window: focus.window(now) };
     draw_axis(painter, &scale, focus.span);
     let timeline = lab.run.timeline.read();
@@ -144,6 +164,8 @@ fn draw(painter: &mut Painter, lab: Lab) {
     });
     let schedulers = shown_schedulers(lab, slot);
     let (count, rows) = (schedulers.len() as u32, rows_needed(lab, timeline));
+    // The stall under the pointer, or while paused the followed warp's.
+    let (mut pointed, mut present) = (None, None);
     for (index, scheduler) in (0..).zip(schedulers) {
         let area = plot.cell(index, [1, count], 4.0);
         let strip = (area.h / 8.0).clamp(3.0, 10.0);
@@ -171,6 +193,13 @@ fn draw(painter: &mut Painter, lab: Lab) {
                 painter.faded(0.6, |painter| scale.bars(painter, row, Ink::BlockTint, 0.0, stay.into_iter()));
             }
             draw_track(painter, lab, &scale, row, track, whole_cycles(&scale.window, timeline));
+            let stall_at =
+                |cycle: u32| Some((row, cycle, track.spells_in(cycle..cycle + 1).first()?.awaited?));
+            pointed =
+                pointed.or_else(|| stall_at(scale.cycle(painter.pointer.filter(|&at| row.contains(at))?.0)));
+            if Some(track.number(lab.schedulers())) == followed && !lab.player.playing.get() {
+                present = present.or(stall_at(now as u32));
+            }
             if row.h >= 26.0 {
                 spells.iter().for_each(|spell| {
                     name_wait(
@@ -188,6 +217,9 @@ fn draw(painter: &mut Painter, lab: Lab) {
     let x = scale.x(now);
     painter.faded(0.55, |painter| painter.fill_moving(plot.split_across(x - plot.x, 0.0).1, Ink::Paper));
     painter.fill_moving(Rect { x: x - 0.75, w: 1.5, ..plot }, Ink::Text);
+    if let Some((row, cycle, awaited)) = pointed.or(present) {
+        cause::draw(painter, lab, &scale, row, cycle.into(), awaited);
+    }
 }
 
 /// The slots of a scheduler that this launch can fill.
@@ -205,12 +237,12 @@ fn rows_needed(lab: Lab, timeline: &Timeline) -> u32 {
 
 fn draw_axis(painter: &mut Painter, scale: &Scale, span: u32) {
     let least = (f64::from(span) * 80.0 / scale.plot.w.max(1.0)) as u32;
-    let round = [1, 10, 100, 1000].into_iter().flat_map(|power| [power, 2 * power, 5 * power]);
+    let round = (0..9).map(|zeros| 10u32.pow(zeros)).flat_map(|power| [power, 2 * power, 5 * power]);
     let every = round.into_iter().find(|&every| every > least).unwrap_or(span);
     let y = scale.plot.bottom() + AXIS / 2.0 + 1.0;
     painter.text("cycle", (GUTTER - 12.0, y), Align::Right, Type::Small, Ink::Muted);
-    for cycle in
-        (scale.window.start.ceil() as u32..scale.window.end as u32).filter(|cycle| cycle % every == 0)
+    for cycle in ((scale.window.start.ceil() as u32).next_multiple_of(every)..scale.window.end as u32)
+        .step_by(every as usize)
     {
         let x = scale.x(cycle.into());
         painter
