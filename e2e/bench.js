@@ -255,7 +255,29 @@ async function dragging() {
   });
 }
 
-const parts = { opening, sliders, frames, compiling, rates, dragging };
+/** Each view is opened on a finished run, so that only its own work is timed. */
+async function insights() {
+  for (const fragment of ["example=transpose_direct", "example=matmul_tiled&against=registers"]) {
+    await inTab(`index.html#${fragment}&cycle=0`, async (page) => {
+      await marked(page, "exact");
+      for (const view of ["Profile", "Roofline", "Sweep", "Compare"]) {
+        const [figure, start] = [`[data-figure="${view.toLowerCase()}"][data-ready]`, performance.now()];
+        const since = async (/** @type {string} */ selector) => {
+          await page.locator(selector).waitFor({ timeout: 300_000 });
+          return Math.round(performance.now() - start);
+        };
+        await page.getByRole("button", { name: view, exact: true }).dispatchEvent("click");
+        const [first, last] = [await since(figure), await since(`${figure}:not([aria-busy])`)];
+        print(
+          `${view} to its first and last figures: ${fragment.slice(8).split("&")[0]}`,
+          `${first}, ${last} ms`,
+        );
+      }
+    });
+  }
+}
+
+const parts = { insights, opening, sliders, frames, compiling, rates, dragging };
 const chosen = process.argv.slice(2);
 for (const [name, part] of Object.entries(parts)) {
   if (chosen.length === 0 || chosen.includes(name)) await part();

@@ -97,10 +97,17 @@ export function ready(within, figure) {
  * @returns {{ kernel_cycles: number, warp_instructions: number }}
  */
 export function runNatively(launch, ...options) {
+  return JSON.parse(printedNatively(launch, "--json", ...options));
+}
+
+/**
+ * The same, as people read it.
+ * @param {string} launch
+ * @param {string[]} options
+ */
+export function printedNatively(launch, ...options) {
   const command = join(root, "target/release/warpscope");
-  return JSON.parse(
-    execFileSync(command, ["run", "--launch", launch, "--json", ...options], { encoding: "utf8" }),
-  );
+  return execFileSync(command, ["run", "--launch", launch, ...options], { encoding: "utf8" });
 }
 
 /** @param {string[]} urls Of the site's files. */

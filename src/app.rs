@@ -1,5 +1,6 @@
 //! The frame around a figure, and the two-way tie between its state and the address bar.
 
+use crate::figures::insight::what_if::altered_mark;
 use crate::figures::{FIGURES, Figure};
 use crate::lab::Lab;
 use crate::link::Link;
@@ -43,6 +44,7 @@ fn page(link: Link, problems: Vec<String>, embedded: bool) -> AnyView {
     let lab =
         Lab::new(link.job, Signal::derive(move || visible.get() && !screen.hidden.get()), figure.animated);
     lab.focus.set(link.focus);
+    lab.pinned.set(link.pinned);
     lab.player.speed.set(link.speed);
     lab.player.seek(link.cycle.unwrap_or(0));
     let plays = link.play.unwrap_or(link.cycle.is_none()) && !prefers_reduced_motion();
@@ -55,6 +57,7 @@ fn page(link: Link, problems: Vec<String>, embedded: bool) -> AnyView {
     let settled = Memo::new(move |_| Link {
         figure,
         job: lab.job.get(),
+        pinned: lab.pinned.get(),
         focus: lab.focus.get(),
         cycle: (figure.animated && !lab.player.playing.get()).then(|| lab.player.cycle.get() as u32),
         play: None,
@@ -71,6 +74,7 @@ fn page(link: Link, problems: Vec<String>, embedded: bool) -> AnyView {
     view! {
         {(cfg!(feature = "lab") && !embedded).then(|| header(figure, lab, current))}
         {link_notice(problems)}
+        {(cfg!(feature = "simulation") && figure.name != "lab").then(|| altered_mark(lab))}
         <main node_ref=node class=format!("stage stage-{}", figure.name)>{(figure.alone)(lab)}</main>
         {embedded.then(|| footer(settled))}
     }

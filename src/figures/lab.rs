@@ -1,5 +1,6 @@
 //! The first screen: every figure of one run, linked.
 
+use super::insight::what_if::altered_mark;
 use super::views::{open_view, tabs};
 use super::{chip, grid, occupancy, sm, source, timeline};
 use crate::lab::Lab;
@@ -20,6 +21,7 @@ pub fn view(lab: Lab) -> AnyView {
             <div class="side">
                 <div class="choice">
                     <div class="menus">{example_menu(lab)}{device_menu(lab)}</div>
+                    {altered_mark(lab)}
                     {example_hint(lab)}
                 </div>
                 {workbench::source(lab, source::view)}

@@ -3,6 +3,7 @@
 pub mod access;
 mod chip;
 mod grid;
+pub mod insight;
 mod lab;
 mod lanes;
 mod listing;
@@ -94,6 +95,34 @@ pub static FIGURES: &[Figure] = &in_this_build([
         alone: |lab| played(lab, listing::view),
     },
     Figure { name: "occupancy", title: "occupancy", height: 520, animated: false, alone: occupancy::view },
+    Figure {
+        name: "profile",
+        title: "the profile",
+        height: 620,
+        animated: false,
+        alone: |lab| insight::alone(lab, insight::profile::view),
+    },
+    Figure {
+        name: "roofline",
+        title: "the roofline",
+        height: 540,
+        animated: false,
+        alone: |lab| insight::alone(lab, insight::roofline::view),
+    },
+    Figure {
+        name: "sweep",
+        title: "a sweep",
+        height: 600,
+        animated: false,
+        alone: |lab| insight::alone(lab, insight::sweep::view),
+    },
+    Figure {
+        name: "compare",
+        title: "two runs compared",
+        height: 620,
+        animated: false,
+        alone: |lab| insight::alone(lab, insight::compare::view),
+    },
 ]);
 
 /// A lean build knows every name and lacks most of the code. `public/embed.js` picks one that has the figure.
@@ -119,6 +148,10 @@ impl Figure {
         match self.name {
             "coalescing" | "banks" => None,
             "lanes" => Example::find("fork"),
+            "profile" => Example::find("transpose_direct"),
+            "roofline" => Example::find("matmul_blocked"),
+            "sweep" => Some(Example::first()),
+            "compare" => Example::find("one_load"),
             _ => self.animated.then(Example::first),
         }
     }

@@ -24,6 +24,10 @@ pub const VIEWS: &[View] = &[
     View { name: "banks", label: "Banks", keeps_timeline: true, view: super::access::banks },
     View { name: form::VIEW, label: "Launch", keeps_timeline: true, view: form::view },
     View { name: "output", label: "Output", keeps_timeline: false, view: output::view },
+    View { name: "profile", label: "Profile", keeps_timeline: false, view: super::insight::profile::view },
+    View { name: "roofline", label: "Roofline", keeps_timeline: false, view: super::insight::roofline::view },
+    View { name: "sweep", label: "Sweep", keeps_timeline: false, view: super::insight::sweep::view },
+    View { name: "compare", label: "Compare", keeps_timeline: false, view: super::insight::compare::view },
 ];
 
 /// Apart from the views themselves, so that a lean build can read a link without their code.

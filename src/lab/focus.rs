@@ -31,6 +31,24 @@ pub struct Focus {
     pub view: Option<&'static str>,
     /// Whether the editor is open.
     pub editing: bool,
+    pub against: Axis,
+}
+
+/// What the sweep varies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axis {
+    Threads,
+    Registers,
+    Shared,
+    Device,
+}
+
+impl Axis {
+    pub const ALL: [Self; 4] = [Self::Threads, Self::Registers, Self::Shared, Self::Device];
+
+    pub fn id(self) -> &'static str {
+        ["threads", "registers", "shared", "device"][self as usize]
+    }
 }
 
 impl Default for Focus {
@@ -48,6 +66,7 @@ impl Default for Focus {
             all_schedulers: false,
             view: None,
             editing: false,
+            against: Axis::Threads,
         }
     }
 }

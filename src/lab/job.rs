@@ -5,7 +5,7 @@ use sim_core::device::{Demand, Device};
 use sim_core::launch::discover::{Choices, Proposal};
 use sim_core::launch::{self, Launch};
 use sim_core::report::Shape;
-use sim_core::session::{DEFAULT_CYCLE_LIMIT, Overrides, Policy, Scenario};
+use sim_core::session::{DEFAULT_CYCLE_LIMIT, Overrides, Policy, Scenario, WhatIf};
 use sim_core::source::Source;
 use std::sync::Arc;
 use warpscope_worker::{Answer, Needs, Question};
@@ -31,6 +31,7 @@ pub struct Job {
     /// Bytes on top of what the kernel needs.
     pub shared: u32,
     pub policy: Policy,
+    pub what_if: WhatIf,
 }
 
 /// The compiler never spills to get below this, as ptxas does not.
@@ -52,6 +53,7 @@ impl Default for Job {
             registers: None,
             shared: 0,
             policy: Policy::default(),
+            what_if: WhatIf::default(),
         }
     }
 }
@@ -59,7 +61,13 @@ impl Default for Job {
 impl Job {
     /// Another example on the same GPU, with the sliders where that example puts them.
     pub fn with_example(&self, example: &'static Example) -> Self {
-        Self { device: self.device, policy: self.policy, example: Some(example), ..Self::default() }
+        Self {
+            device: self.device,
+            policy: self.policy,
+            what_if: self.what_if,
+            example: Some(example),
+            ..Self::default()
+        }
     }
 
     pub fn source(&self) -> &str {
@@ -150,10 +158,16 @@ impl Job {
                 reserved_registers: self.registers,
                 extra_shared_bytes: self.shared,
                 cycle_limit: self.cycle_limit,
-                ..Overrides::default()
+                what_if: self.what_if,
             },
             check: false,
         })
+    }
+
+    /// Whether both give the same run, or will once their launch is found.
+    pub fn is_same_run(&self, other: &Self) -> bool {
+        let plain = |job: &Self| Self { answer: None, ..job.clone() };
+        plain(self) == plain(other)
     }
 
     /// What a block asks of an SM. A kernel's demand is unknown until it has been compiled.

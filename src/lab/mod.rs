@@ -1,5 +1,6 @@
 //! One run and the reader's place in it: all that a set of linked figures shares. A page may have many.
 
+pub mod errand;
 mod feed;
 pub mod focus;
 pub mod job;
@@ -26,6 +27,9 @@ use warpscope_worker::Order;
 pub struct Lab {
     pub job: ReadSignal<Job>,
     set_job: WriteSignal<Job>,
+    /// The job that others are compared with.
+    pub pinned: RwSignal<Option<Job>>,
+    pub in_view: Signal<bool>,
     pub focus: RwSignal<Focus>,
     pub player: Player,
     pub run: Run,
@@ -71,6 +75,8 @@ impl Lab {
         let lab = Self {
             job,
             set_job,
+            pinned: RwSignal::new(None),
+            in_view,
             focus,
             player,
             run,
@@ -111,6 +117,7 @@ impl Lab {
         let old = self.job.get_untracked();
         let mut job = old.clone();
         change(&mut job);
+        job.what_if.sms = job.what_if.sms.filter(|&sms| sms < job.device.sms());
         job.answer = old.answer.clone().filter(|_| job.has_same_question(&old));
         if job == old {
             return;
@@ -118,8 +125,13 @@ impl Lab {
         if (job.example, job.source(), &job.choices) != (old.example, old.source(), &old.choices) {
             self.run.needs.set(None);
             self.focus.update(|focus| {
-                *focus =
-                    Focus { span: focus.span, view: focus.view, editing: focus.editing, ..Focus::default() }
+                *focus = Focus {
+                    span: focus.span,
+                    view: focus.view,
+                    editing: focus.editing,
+                    against: focus.against,
+                    ..Focus::default()
+                }
             });
         }
         if job.device != old.device {
@@ -233,7 +245,7 @@ impl Lab {
     pub fn wave(&self) -> u64 {
         let per_sm =
             self.occupancy.with(|occupancy| occupancy.as_ref().map_or(1, |found| found.blocks_per_sm));
-        u64::from(per_sm.max(1) * self.device.get().sms())
+        u64::from(per_sm.max(1) * self.job.with(|job| job.what_if.sms_of(job.device)))
     }
 
     /// The state under the playhead, for pictures.

@@ -142,7 +142,7 @@ impl Run {
             }
             News::Outcome(outcome) => self.outcome.set(Some(*outcome)),
             News::Excerpt(excerpt) => self.excerpt.set(Some(*excerpt)),
-            News::Stretch(..) | News::Proposed(_) => {}
+            News::Stretch(..) | News::Proposed(_) | News::Returned(_) => {}
         }
     }
 }

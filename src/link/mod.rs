@@ -19,6 +19,7 @@ const THEMES: [&str; 2] = ["light", "dark"];
 pub struct Link {
     pub figure: &'static Figure,
     pub job: Job,
+    pub pinned: Option<Job>,
     pub focus: Focus,
     pub cycle: Option<u32>,
     /// Without it, the run plays unless a cycle is named or the reader prefers reduced motion.
@@ -33,6 +34,7 @@ impl Default for Link {
         Self {
             figure: &FIGURES[0],
             job: Job::default(),
+            pinned: None,
             focus: Focus::default(),
             cycle: None,
             play: None,
@@ -57,6 +59,11 @@ impl Link {
             ("registers", job.registers.map(|registers| registers.to_string())),
             ("shared", number(job.shared, 0)),
             ("policy", (job.policy != usual.job.policy).then(|| job.policy.id().into())),
+            ("latency", number(job.what_if.latency_percent, 100)),
+            ("bandwidth", number(job.what_if.bandwidth_percent, 100)),
+            ("sms", job.what_if.sms.map(|sms| sms.to_string())),
+            ("coalesced", number(job.what_if.ideal.coalesced.into(), 0)),
+            ("conflicts", number((!job.what_if.ideal.conflict_free).into(), 1)),
             ("limit", number(job.cycle_limit, usual.job.cycle_limit)),
             ("kernel", job.choices.kernel.clone()),
             ("edit", focus.editing.then(|| "1".into())),
@@ -74,10 +81,12 @@ impl Link {
             ("span", number(focus.span, usual.focus.span)),
             ("whole", focus.whole.then(|| "1".into())),
             ("schedulers", focus.all_schedulers.then(|| "all".into())),
+            ("against", (focus.against != usual.focus.against).then(|| focus.against.id().into())),
             ("cycle", self.cycle.map(|cycle| cycle.to_string())),
             ("play", self.play.map(|play| u32::from(play).to_string())),
             ("speed", number(self.speed, usual.speed)),
             ("theme", self.theme.map(String::from)),
+            ("pinned", self.pinned.clone().map(|job| Self { job, ..Self::default() }.write())),
             ("launch", job.launch_file.as_deref().map(packed::pack)),
             ("source", job.edited_source.as_deref().map(packed::pack)),
         ];
@@ -116,6 +125,15 @@ mod tests {
     }
 
     #[test]
+    fn an_altered_device_and_a_pinned_job_read_back() {
+        let text = "v=1&device=t4&example=strided&latency=200&bandwidth=50&sms=8&coalesced=1&conflicts=0&against=device\
+                    &pinned=v%3D1%26device%3Dh200%26example%3Dsfu%26threads%3D64";
+        let (link, problems) = Link::read(text);
+        assert_eq!((link.write(), problems), (text.into(), vec![]));
+        assert_eq!(link.pinned.unwrap().threads, Some(64));
+    }
+
+    #[test]
     fn a_bad_value_is_named_and_the_rest_is_kept() {
         let source = packed::pack(&"__global__ void k() {}".repeat(9));
         for (pair, expected) in [
@@ -130,6 +148,9 @@ mod tests {
             ("cycle=-1", "cycle=-1"),
             ("thraeds=64", "thraeds"),
             ("v=2", "newer"),
+            ("latency=0", "from 25 to 400"),
+            ("pinned=threads%3Dlots", "In its pinned run"),
+            ("pinned=pinned=pinned=", "“pinned” is not"),
             ("arg=n", "arg=n"),
             (&format!("launch={}", packed::pack("{}")), "launch in it"),
             (&format!("source={}", &source[..source.len() - 4]), "cut short"),

@@ -2,18 +2,18 @@
 
 use super::{Link, THEMES, VERSION, packed};
 use crate::examples::{EXAMPLES, Example};
-use crate::figures::FIGURES;
 use crate::figures::access::{OFFSETS, PADDINGS, STRIDES, WIDTHS};
 use crate::figures::views::VIEW_NAMES;
-use crate::lab::focus::{Focus, SPANS};
+use crate::figures::{FIGURES, Figure};
+use crate::lab::focus::{Axis, Focus, SPANS};
 use crate::lab::job::Job;
 use crate::lab::player::SPEEDS;
 use crate::ui::format::{self, grouped};
-use sim_core::device::{Device, MAX_THREADS_PER_BLOCK};
+use sim_core::device::{Device, Ideal, MAX_THREADS_PER_BLOCK};
 use sim_core::isa::WARP_SIZE;
 use sim_core::launch;
 use sim_core::report::Pattern;
-use sim_core::session::{MAX_CYCLE_LIMIT, Policy};
+use sim_core::session::{MAX_CYCLE_LIMIT, Policy, WhatIf};
 use std::ops::RangeInclusive;
 
 const LONGEST_LINK: usize = 1 << 20;
@@ -41,15 +41,13 @@ impl Link {
             figure,
             focus: reader.focus(&job),
             job,
+            pinned: reader.pinned(figure),
             cycle: reader.number("cycle", ANY),
             play: reader.number("play", 0..=1).map(|play| play == 1),
             speed: reader.number("speed", SPEEDS).unwrap_or(usual.speed),
             theme: reader.choice("theme", THEMES.into_iter()).map(|index| THEMES[index]),
         };
-        if let Some((key, _)) = reader.pairs.first() {
-            reader.problems.push(format!("“{}” is not a setting.", shortened(key)));
-        }
-        (link, reader.problems)
+        (link, reader.finish())
     }
 }
 
@@ -65,6 +63,13 @@ impl Reader {
         let pairs = form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes());
         let pairs = pairs.map(|(key, value)| (key.trim().to_ascii_lowercase(), value.trim().to_owned()));
         Self { pairs: pairs.collect(), problems: Vec::new() }
+    }
+
+    fn finish(mut self) -> Vec<String> {
+        if let Some((key, _)) = self.pairs.first() {
+            self.problems.push(format!("“{}” is not a setting.", shortened(key)));
+        }
+        self.problems
     }
 
     fn take(&mut self, key: &str) -> Option<String> {
@@ -114,6 +119,7 @@ impl Reader {
         if let Some(index) = self.choice("policy", Policy::ALL.into_iter().map(Policy::id)) {
             job.policy = Policy::ALL[index];
         }
+        job.what_if = self.what_if(job.device);
         // The calculator takes any figures, and says why they cannot run.
         let limit = |range| if job.example.is_some() { range } else { ANY };
         job.threads = self.number("threads", limit(1..=MAX_THREADS_PER_BLOCK));
@@ -159,6 +165,27 @@ impl Reader {
         })
     }
 
+    fn what_if(&mut self, device: &Device) -> WhatIf {
+        WhatIf {
+            latency_percent: self.number("latency", WhatIf::PERCENTS).unwrap_or(100),
+            bandwidth_percent: self.number("bandwidth", WhatIf::PERCENTS).unwrap_or(100),
+            sms: self.number("sms", 1..=device.sms()).filter(|&sms| sms < device.sms()),
+            ideal: Ideal {
+                coalesced: self.number("coalesced", 0..=1) == Some(1),
+                conflict_free: self.number("conflicts", 0..=1) == Some(0),
+            },
+        }
+    }
+
+    /// A job's own keys, as the value of one key.
+    fn pinned(&mut self, figure: &Figure) -> Option<Job> {
+        let mut inner = Self::new(&self.take("pinned")?);
+        inner.take("v");
+        let job = inner.job(figure.example());
+        self.problems.extend(inner.finish().iter().map(|problem| format!("In its pinned run: {problem}")));
+        Some(job)
+    }
+
     fn focus(&mut self, job: &Job) -> Focus {
         // The launch of edited source is not known yet.
         let (usual, launch) = (Focus::default(), job.launch());
@@ -176,6 +203,9 @@ impl Reader {
             span: self.number("span", SPANS).unwrap_or(usual.span),
             whole: self.number("whole", 0..=1) == Some(1),
             all_schedulers: self.choice("schedulers", ["one", "all"].into_iter()) == Some(1),
+            against: self
+                .choice("against", Axis::ALL.into_iter().map(Axis::id))
+                .map_or(usual.against, |at| Axis::ALL[at]),
             editing: self.number("edit", 0..=1) == Some(1),
             view: self.choice("view", VIEW_NAMES.into_iter()).filter(|&at| at > 0).map(|at| VIEW_NAMES[at]),
         }

@@ -56,7 +56,11 @@ pub fn duration(microseconds: f64) -> String {
         ..1e6 => (microseconds / 1e3, " ms"),
         _ => (microseconds / 1e6, " s"),
     };
-    decimal(value, u32::from(value < 100.0) + u32::from(value < 10.0)) + unit
+    three_figures(value) + unit
+}
+
+pub fn three_figures(value: f64) -> String {
+    decimal(value, [100.0, 10.0, 0.1].into_iter().map(|bound| u32::from(value < bound)).sum())
 }
 
 /// Such as "a, b and c".

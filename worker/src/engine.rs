@@ -22,6 +22,9 @@ impl Engine {
             (Order::Look(look), Some(task)) => task.look = Some(look),
             (Order::Halt, Some(task)) => task.halted = true,
             (Order::Propose(question), _) => self.tasks.push_front((run, Task::asking(question))),
+            (Order::Errand(scenario, errand), _) => {
+                self.tasks.push_back((run, Task::errand(scenario, errand)))
+            }
             (_, None) => {}
         }
     }

@@ -1,11 +1,13 @@
 //! The simulator as the page sees it: the messages, and the engine that answers them in slices.
 
 mod engine;
+mod errand;
 mod messages;
 mod needs;
 mod task;
 
 pub use engine::Engine;
+pub use errand::{Errand, Returned};
 pub use messages::*;
 pub use needs::Needs;
 

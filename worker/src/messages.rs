@@ -1,6 +1,6 @@
 //! What the page and the worker say to each other.
 
-use crate::Needs;
+use crate::{Errand, Needs, Returned};
 use serde::{Deserialize, Serialize};
 use sim_core::launch::Launch;
 use sim_core::launch::discover::{Choices, Proposal};
@@ -31,6 +31,8 @@ pub enum Order {
     Halt,
     /// Takes the place of `Start`: the only news is `Proposed`.
     Propose(Box<Question>),
+    /// Takes the place of `Start`: the only news is `Returned` or `Failed`.
+    Errand(Box<Scenario>, Errand),
     Stop,
 }
 
@@ -70,6 +72,7 @@ pub enum News {
     Profile(Box<Profile>),
     Progress(Progress),
     Failed(Failure),
+    Returned(Returned),
     /// Of a checked run: whenever more is found, and at its end.
     Outcome(Box<Outcome>),
     Excerpt(Box<Excerpt>),

@@ -1,6 +1,7 @@
 //! One run in the worker: compile, then the stretches that the page asks for, an estimate and the exact totals.
 
-use crate::{Needs, News, Question, Stretch};
+use crate::errand::Runner;
+use crate::{Errand, Needs, News, Question, Stretch};
 use sim_core::device::Device;
 use sim_core::launch::discover::propose;
 use sim_core::report::{Look, Outcome};
@@ -27,6 +28,8 @@ enum Stage {
     Asking(Box<Question>),
     New(Box<Scenario>),
     Running { session: Box<Session>, totals: Totals },
+    Sent(Box<Scenario>, Errand),
+    Away(Runner),
     Over,
 }
 
@@ -46,6 +49,10 @@ impl Task {
         Self::at(Stage::Asking(question))
     }
 
+    pub fn errand(scenario: Box<Scenario>, errand: Errand) -> Self {
+        Self::at(Stage::Sent(scenario, errand))
+    }
+
     fn at(stage: Stage) -> Self {
         Self { wanted: None, look: None, held: false, halted: false, findings_told: None, stage, slices: 0 }
     }
@@ -53,7 +60,7 @@ impl Task {
     pub fn has_work(&self) -> bool {
         !self.held
             && match self.stage {
-                Stage::Asking(_) | Stage::New(_) => true,
+                Stage::Asking(_) | Stage::New(_) | Stage::Sent(..) | Stage::Away(_) => true,
                 Stage::Running { totals, .. } => {
                     totals != Totals::Done || self.wanted.is_some() || self.look.is_some()
                 }
@@ -91,6 +98,11 @@ impl Task {
                         Stage::Running { session: begin(*scenario, tell)?, totals: Totals::Estimating };
                 }
                 Stage::Asking(question) => answer(&question, tell)?,
+                Stage::Sent(scenario, errand) => self.stage = Stage::Away(Runner::new(*scenario, errand)?),
+                Stage::Away(mut runner) => match runner.advance(SLICE)? {
+                    Some(returned) => tell(News::Returned(returned)),
+                    None => self.stage = Stage::Away(runner),
+                },
                 _ => {}
             }
             return Ok(());
