@@ -35,8 +35,6 @@ pub struct CoreTiming {
     pub fp64_latency: u32,
     pub sfu_latency: u32,
     pub tensor_latency: u32,
-    /// Instructions that a partition can have waiting for its special-function unit.
-    pub sfu_queue: usize,
     /// What a control instruction holds its warp for, taken or not.
     pub branch_stall: u32,
     /// Finding the target of a taken branch, then fetching from it.
@@ -49,6 +47,8 @@ pub struct CoreTiming {
     /// Freeing a finished warp's slot.
     pub drain_latency: u32,
     pub instruction_cache_bytes: u32,
+    /// An SM's first instructions come from DRAM.
+    pub first_fetch_latency: u32,
     /// The first of a run of instruction-cache misses, and each line after it.
     pub instruction_miss_latency: u32,
     pub instruction_line_interval: u32,
@@ -62,6 +62,8 @@ pub struct CoreTiming {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct L1Timing {
     pub shared_latency: u32,
+    /// From a store leaving the banks to a barrier being able to count on it.
+    pub shared_store_latency: u32,
     pub hit_latency: u32,
     /// For each pass through the banks.
     pub pass_interval: f64,
@@ -76,8 +78,8 @@ pub struct L1Timing {
     pub lg_queue: usize,
     /// On the SM's port to the crossbar: for each read request, and for each sector written.
     pub request_interval: f64,
-    /// How far the port may fall behind before the load/store unit stops.
-    pub port_backlog: u32,
+    /// Requests that can wait for the port before the load/store unit stops.
+    pub port_queue: usize,
     /// Writes and atomics that L2 has not yet taken.
     pub writes_in_flight: usize,
     pub ideal: Ideal,
@@ -118,11 +120,15 @@ pub struct L2Timing {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct DramTiming {
     pub channels: u32,
+    /// Consecutive bytes that share a row of one channel.
+    pub row_bytes: u32,
     /// What a miss adds to an L2 hit, in an idle channel.
     pub latency: u32,
     /// Between row activations in a channel, and what a write holds the bus for, both in 64-byte reads.
     pub activation_interval: f64,
     pub write_cost: f64,
+    /// Turning the bus from reading to writing and back, in the same unit.
+    pub turnaround: f64,
     /// A channel stops for `refresh_time` in every `refresh_period`.
     pub refresh_period: u32,
     pub refresh_time: u32,
@@ -130,7 +136,7 @@ pub struct DramTiming {
 
 const H100: Timing = Timing {
     launch: LaunchTiming {
-        fixed_cost: 3700,
+        fixed_cost: 3620,
         block_interval: 1.197,
         block_latency: 125,
         retire_latency: 128,
@@ -142,7 +148,6 @@ const H100: Timing = Timing {
         fp64_latency: 8,
         sfu_latency: 17,
         tensor_latency: 33,
-        sfu_queue: 2,
         branch_stall: 5,
         branch_resolve: 3,
         branch_refetch: 2,
@@ -150,33 +155,35 @@ const H100: Timing = Timing {
         convergence_latency: 8,
         drain_latency: 14,
         instruction_cache_bytes: 32 * KB,
-        instruction_miss_latency: 180,
+        first_fetch_latency: 400,
+        instruction_miss_latency: 130,
         instruction_line_interval: 21,
         constant_latency: 20,
-        constant_miss_latency: 130,
+        constant_miss_latency: 200,
         constant_interval: 2.0,
     },
     l1: L1Timing {
         shared_latency: 23,
-        hit_latency: 28,
+        shared_store_latency: 10,
+        hit_latency: 32,
         pass_interval: 1.0,
         tags_per_pass: 4,
         special_register_latency: 20,
         special_register_interval: 1.5,
         barrier_latency: 12,
         barrier_interval: 2.0,
-        mio_queue: 8,
+        mio_queue: 16,
         lg_queue: 16,
         request_interval: 1.0,
-        port_backlog: 32,
-        writes_in_flight: 256,
+        port_queue: 16,
+        writes_in_flight: 192,
         ideal: Ideal::NONE,
     },
     l2: L2Timing {
         slices: 80,
         hit_latency: 280,
         latency_spread: 40,
-        far_latency: 210,
+        far_latency: 250,
         read_interval: 1.17,
         write_interval: 1.27,
         atomic_interval: 1.45,
@@ -185,18 +192,20 @@ const H100: Timing = Timing {
     },
     dram: DramTiming {
         channels: 160,
-        latency: 290,
+        row_bytes: KB,
+        latency: 285,
         activation_interval: 1.5,
-        write_cost: 1.1,
+        write_cost: 1.07,
+        turnaround: 2.0,
         refresh_period: 7700,
         refresh_time: 320,
     },
 };
 
 const H200: Timing = Timing {
-    launch: LaunchTiming { fixed_cost: 2650, ..H100.launch },
+    launch: LaunchTiming { fixed_cost: 2520, ..H100.launch },
     l2: L2Timing { slices: 96, ..H100.l2 },
-    dram: DramTiming { channels: 192, latency: 270, activation_interval: 1.6, ..H100.dram },
+    dram: DramTiming { channels: 192, latency: 262, activation_interval: 1.6, ..H100.dram },
     ..H100
 };
 
@@ -239,8 +248,6 @@ const PUBLISHED: [(&str, Published); 13] = {
 
 impl Published {
     fn timing(&self, device: &Device) -> Timing {
-        // Published latencies come from pointer chases, which also wait for the address's arithmetic.
-        let address = self.arithmetic + 2;
         let far_latency = self.far_l2.map_or(0, |far| far - self.l2);
         let cycles = |h100: u32| h100 * device.clock_mhz / 1980;
         Timing {
@@ -253,14 +260,14 @@ impl Published {
                 ..H100.core
             },
             l1: L1Timing {
-                shared_latency: self.shared - address,
-                hit_latency: self.l1 - address,
+                shared_latency: self.shared,
+                hit_latency: self.l1,
                 pass_interval: 128.0 / f64::from(self.shared_bytes_per_cycle),
                 ..H100.l1
             },
             l2: L2Timing {
                 slices: self.l2_bytes_per_cycle / 64,
-                hit_latency: self.l2 - address,
+                hit_latency: self.l2,
                 latency_spread: if device.id == "teaching" { 0 } else { self.l2 / 8 },
                 far_latency,
                 read_interval: 1.0,

@@ -84,7 +84,7 @@ impl SectorMap {
     /// The access must have a lane.
     pub fn of(access: &LaneAccess) -> Self {
         let mut coalescer = Coalescer::default();
-        coalescer.split(access, 0);
+        coalescer.split_by_lane(access, 0);
         let requests = coalescer.requests();
         let lowest = requests.iter().map(|request| request.line).min().unwrap_or(0);
         let mut map = Self { sectors: coalescer.sectors(), ..Self::default() };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// A warp is in exactly one state in each cycle. The variants are Nsight Compute's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum WarpState {
     Selected,
@@ -18,6 +18,7 @@ pub enum WarpState {
     Barrier,
     Membar,
     BranchResolving,
+    #[default]
     NoInstruction,
     ImcMiss,
     Drain,

@@ -20,9 +20,11 @@ fn timing() -> Timing {
     let mut timing = device().timing();
     (timing.launch.block_latency, timing.launch.warp_interval, timing.launch.block_interval) = (0, 0.0, 0.0);
     let core = &mut timing.core;
+    core.first_fetch_latency = 0;
     (core.instruction_miss_latency, core.instruction_line_interval, core.constant_miss_latency) = (0, 0, 0);
     (timing.l1.shared_latency, timing.l1.hit_latency, timing.l1.special_register_interval) =
         (20, L1_HIT, 1.0);
+    timing.dram.row_bytes = 512;
     (timing.l2.hit_latency, timing.dram.latency, timing.dram.refresh_time) = (L2_HIT, DRAM, 0);
     timing
 }
@@ -192,12 +194,11 @@ fn warps_of_one_partition_share_its_pipes_and_fill_each_others_gaps() {
 }
 
 #[test]
-fn the_special_function_unit_takes_eight_cycles_a_warp_and_queues_two() {
+fn the_special_function_unit_takes_eight_cycles_a_warp() {
     let root = |result| compute(Op::Mufu(Approximation::Sqrt), result, &[r(0)]);
-    let run = one_warp().run(&[&[1, 2, 3, 4].map(root), &[fadd(5, 4)]]);
-    // They start at 0, 8, 16 and 24. The fourth needs the second's place in the queue, and is done at 24 + 17.
-    assert_eq!(run.issues(0), [0, 2, 4, 8, 41, 42]);
-    assert_eq!(run.cycles_in(0, WarpState::MioThrottle), 2);
+    let run = one_warp().run(&[&[1, 2, 3].map(root), &[fadd(5, 3)]]);
+    assert_eq!(run.issues(0), [0, 8, 16, 16 + 17, 34]);
+    assert_eq!(run.cycles_in(0, WarpState::MioThrottle), 2 * 6);
 }
 
 #[test]
@@ -294,7 +295,7 @@ fn a_barrier_counts_a_warp_every_two_cycles_and_opens_twelve_later() {
 #[test]
 fn a_cold_instruction_cache_delays_the_first_line_most() {
     let mut bench = one_warp();
-    (bench.timing.core.instruction_miss_latency, bench.timing.core.instruction_line_interval) = (100, 20);
+    (bench.timing.core.first_fetch_latency, bench.timing.core.instruction_line_interval) = (100, 20);
     let issues = bench.run(&[&(1..20).map(|result| fadd(result, 0)).collect::<Vec<_>>()]).issues(0);
     assert_eq!([issues[0], issues[7], issues[8], issues[16]], [100, 107, 120, 140]);
 }

@@ -13,4 +13,7 @@ mod language;
 mod launch_file;
 mod library;
 mod occupancy;
+mod peaks;
 mod random_programs;
+mod scenarios;
+mod session;

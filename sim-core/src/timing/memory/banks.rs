@@ -29,9 +29,14 @@ pub fn bank_passes(access: &LaneAccess, merges: bool) -> u32 {
 fn scattered_passes(access: &LaneAccess, merges: bool) -> u32 {
     let (items, words) = items(access);
     if words == 1 {
-        return deepest_bank(&items, access.lanes, BANKS);
+        // Idle lanes repeat a busy one, so they need no masking.
+        return deepest_bank(&items, LaneMask::MAX, BANKS);
     }
-    groups(access, &items, words, merges).map(|lanes| deepest_bank(&items, lanes, BANKS / words)).sum()
+    let groups = groups(access, &items, words, merges);
+    if deepest_bank(&items, LaneMask::MAX, BANKS / words) == 1 {
+        return groups.filter(|&lanes| lanes != 0).count() as u32;
+    }
+    groups.map(|lanes| deepest_bank(&items, lanes, BANKS / words)).sum()
 }
 
 /// The pass that serves each lane, from 0, where a bank takes its lanes in order.
@@ -75,7 +80,15 @@ fn groups(
 ) -> impl Iterator<Item = LaneMask> {
     let pairs_up = |apart: usize| {
         let both_active = |lane: usize| access.lanes >> lane & access.lanes >> (lane ^ apart) & 1 == 1;
-        (0..WARP_SIZE).all(|lane| items[lane] == items[lane ^ apart] || !both_active(lane))
+        match access.lanes {
+            LaneMask::MAX => {
+                items
+                    .chunks_exact(4)
+                    .fold(0, |bits, four| bits | (four[0] ^ four[apart]) | (four[3] ^ four[3 - apart]))
+                    == 0
+            }
+            _ => (0..WARP_SIZE).all(|lane| items[lane] == items[lane ^ apart] || !both_active(lane)),
+        }
     };
     let groups = if merges && words > 1 && (pairs_up(1) || pairs_up(2)) { words / 2 } else { words };
     let size = WARP_SIZE as u32 / groups;
@@ -84,7 +97,7 @@ fn groups(
 }
 
 /// The most distinct items that `lanes` ask of any one of `banks`.
-#[inline]
+#[inline(never)]
 fn deepest_bank(items: &[u32; WARP_SIZE], lanes: LaneMask, banks: u32) -> u32 {
     if lanes == 0 {
         return 0;
@@ -98,6 +111,9 @@ fn deepest_bank(items: &[u32; WARP_SIZE], lanes: LaneMask, banks: u32) -> u32 {
     if high - low < banks {
         return 1;
     }
+    if items.iter().fold(0, |strays, &item| strays | u32::from((item != low) & (item != high))) == 0 {
+        return 1 + u32::from((high - low) & (banks - 1) == 0);
+    }
     let mut last = [u32::MAX; BANKS as usize];
     let bank = |item: u32| (item & (banks - 1)) as usize % BANKS as usize;
     items.iter().for_each(|&item| last[bank(item)] = item);
@@ -105,7 +121,11 @@ fn deepest_bank(items: &[u32; WARP_SIZE], lanes: LaneMask, banks: u32) -> u32 {
         return 1;
     }
     let mut depths = [0u8; BANKS as usize];
-    each_distinct(&items, |item| depths[bank(item)] += 1);
+    if items.iter().zip(&items[1..]).fold(true, |rising, (left, right)| rising & (left < right)) {
+        items.iter().for_each(|&item| depths[bank(item)] += 1);
+    } else {
+        each_distinct(&items, |item| depths[bank(item)] += 1);
+    }
     depths.into_iter().max().map_or(1, u32::from)
 }
 

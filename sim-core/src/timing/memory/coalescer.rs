@@ -1,7 +1,7 @@
 //! Turns a warp's addresses into one request for each 128-byte line that they touch.
 
 use super::{LINE_BYTES, Line, Request, SECTOR_BYTES, Sectors, scramble};
-use crate::execute::LaneAccess;
+use crate::execute::{LaneAccess, Pattern};
 use crate::isa::{LaneMask, Space, WARP_SIZE};
 use std::ops::Range;
 
@@ -11,6 +11,8 @@ const FIRST_LOCAL_LINE: Line = 1 << 31;
 #[derive(Clone, Debug)]
 pub struct Coalescer {
     requests: Vec<Request>,
+    /// The bytes covered, where they are one run. The fields after this are then not kept.
+    run: Option<Range<u32>>,
     /// For each lane: its first line, and its byte within that line.
     lines: [Line; WARP_SIZE],
     offsets: [u32; WARP_SIZE],
@@ -26,7 +28,7 @@ impl Default for Coalescer {
     fn default() -> Self {
         let (lines, offsets, request_of) = ([0; WARP_SIZE], [0; WARP_SIZE], [0; WARP_SIZE]);
         let requests = Vec::with_capacity(4 * WARP_SIZE);
-        Self { requests, lines, offsets, request_of, lanes: 0, bytes: 0, lines_per_lane: 1 }
+        Self { requests, run: None, lines, offsets, request_of, lanes: 0, bytes: 0, lines_per_lane: 1 }
     }
 }
 
@@ -38,31 +40,64 @@ pub(super) fn physical_line(address: u64) -> Line {
     start.wrapping_add(address as u32 / LINE_BYTES) % FIRST_LOCAL_LINE
 }
 
+#[inline]
+fn local_line(base: Line, offset: u32) -> Line {
+    FIRST_LOCAL_LINE + base.wrapping_add(offset / 4) % (FIRST_LOCAL_LINE / 2)
+}
+
 impl Coalescer {
     /// `local_base` is the first line of the warp's local memory. The access must have a lane.
     #[inline]
     pub fn split(&mut self, access: &LaneAccess, local_base: Line) {
-        (self.lanes, self.bytes, self.lines_per_lane) = (access.lanes, access.bytes.into(), 1);
-        let first = access.lanes.trailing_zeros() as usize % WARP_SIZE;
-        let low = &access.low;
+        let (bytes, is_local) = (u32::from(access.bytes), access.space == Space::Local);
+        let (first, offset) = (physical_line(access.address(0)), access.low[0] % LINE_BYTES);
+        match access.pattern {
+            Pattern::Same if !is_local => self.split_run(first, offset..offset + bytes),
+            Pattern::Consecutive if !is_local => {
+                self.split_run(first, offset..offset + bytes * WARP_SIZE as u32)
+            }
+            Pattern::Same if access.lanes == LaneMask::MAX && bytes >= 4 => {
+                self.split_run(local_line(local_base, access.low[0]), 0..bytes * WARP_SIZE as u32);
+            }
+            _ => self.split_by_lane(access, local_base),
+        }
+    }
+
+    /// For lanes that between them cover one run of bytes, counted from the start of `first`.
+    #[inline]
+    fn split_run(&mut self, first: Line, bytes: Range<u32>) {
+        let sectors = (1u32 << bytes.end.div_ceil(SECTOR_BYTES)) - (1 << (bytes.start / SECTOR_BYTES));
+        let request =
+            |line: u32| Request { line: first + line, sectors: (sectors >> (4 * line) & 0xf) as Sectors };
+        self.requests.clear();
+        self.requests.extend((0..bytes.end.div_ceil(LINE_BYTES)).map(request));
+        self.run = Some(bytes);
+    }
+
+    /// The same as [`split`](Self::split), and also keeps where each lane lies.
+    #[inline(never)]
+    pub fn split_by_lane(&mut self, access: &LaneAccess, local_base: Line) {
+        (self.lanes, self.bytes, self.lines_per_lane, self.run) =
+            (access.lanes, access.bytes.into(), 1, None);
+        let first = physical_line(access.address(0) & !u64::from(u32::MAX));
+        let each = self.lines.iter_mut().zip(&mut self.offsets).zip(access.low).zip(0..);
         if access.space == Space::Local {
-            self.lines =
-                low.map(|offset| FIRST_LOCAL_LINE + (local_base + offset / 4) % (FIRST_LOCAL_LINE - 8));
-            self.offsets = std::array::from_fn(|lane| 4 * lane as u32 + low[lane] % 4);
+            for (((line, offset), low), lane) in each {
+                (*line, *offset) = (local_line(local_base, low), 4 * lane + low % 4);
+            }
             (self.bytes, self.lines_per_lane) = (self.bytes.min(4), self.bytes.div_ceil(4));
         } else {
-            self.lines = std::array::from_fn(|lane| physical_line(access.address(lane)));
-            self.offsets = low.map(|address| address % LINE_BYTES);
+            for (((line, offset), low), _) in each {
+                (*line, *offset) =
+                    (first.wrapping_add(low / LINE_BYTES) % FIRST_LOCAL_LINE, low % LINE_BYTES);
+            }
+            if access.spread == u32::MAX {
+                self.lines = std::array::from_fn(|lane| physical_line(access.address(lane)));
+            }
         }
         self.requests.clear();
-        let line = self.lines[first];
-        if self.lanes == LaneMask::MAX
-            && self.lines.iter().fold(0, |apart, &other| apart | (other ^ line)) == 0
-        {
-            self.request_of = [0; WARP_SIZE];
-            let sectors = self.offsets.iter().fold(0, |sectors, &offset| sectors | sector_of(offset));
-            self.requests.push(Request { line, sectors: sectors as Sectors });
-        } else {
+        // Idle lanes repeat a busy lane's address, which in global memory adds no line and no sector.
+        if (access.space == Space::Local && self.lanes != LaneMask::MAX) || !self.gather_two() {
             self.gather();
         }
         let firsts = self.requests.len();
@@ -72,6 +107,28 @@ impl Coalescer {
                     .push(Request { line: self.requests[index].line + word, ..self.requests[index] });
             }
         }
+    }
+
+    /// Most scattered accesses stay within the first lane's line and the last's, and these loops vectorise.
+    #[inline(never)]
+    fn gather_two(&mut self) -> bool {
+        let (first, last) = (self.lines[0], self.lines[WARP_SIZE - 1]);
+        let (mut strays, mut sectors) = (0, 0);
+        for (&line, &offset) in self.lines.iter().zip(&self.offsets) {
+            strays |= u32::from((line != first) & (line != last));
+            sectors |= if line == first { sector_of(offset) } else { sector_of(offset) << 4 };
+        }
+        if strays == 0 {
+            self.request_of
+                .iter_mut()
+                .zip(&self.lines)
+                .for_each(|(index, &line)| *index = (line != first).into());
+            self.requests.push(Request { line: first, sectors: sectors as Sectors & 0xf });
+            self.requests.extend(
+                (first != last).then_some(Request { line: last, sectors: (sectors >> 4) as Sectors }),
+            );
+        }
+        strays == 0
     }
 
     fn gather(&mut self) {
@@ -114,14 +171,6 @@ impl Coalescer {
             .map(move |index| (index, offset..offset + self.bytes))
     }
 
-    /// Whether the lanes cover one line from end to end, as a coalesced access of words does.
-    #[inline]
-    fn is_whole_line(&self) -> bool {
-        let misplaced =
-            self.offsets.iter().zip(0..).fold(0, |bits, (&offset, lane)| bits | (offset ^ (4 * lane)));
-        self.lanes == LaneMask::MAX && self.bytes == 4 && misplaced == 0 && self.firsts() == 1
-    }
-
     fn firsts(&self) -> usize {
         self.requests.len() / self.lines_per_lane as usize
     }
@@ -129,8 +178,13 @@ impl Coalescer {
     /// Each request with a bit for each byte that it writes.
     #[inline]
     pub fn each_write(&self, mut visit: impl FnMut(Request, u128)) {
-        if self.is_whole_line() {
-            return self.requests.iter().for_each(|&request| visit(request, u128::MAX));
+        if let Some(run) = &self.run {
+            for (&request, start) in self.requests.iter().zip((0..).step_by(LINE_BYTES as usize)) {
+                let (before, after) =
+                    (run.start.saturating_sub(start), (start + LINE_BYTES).saturating_sub(run.end));
+                visit(request, u128::MAX << before & u128::MAX >> after);
+            }
+            return;
         }
         let mut written = [0u128; WARP_SIZE];
         for lane in each_lane(self.lanes) {

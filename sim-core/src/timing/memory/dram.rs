@@ -1,13 +1,11 @@
 //! DRAM channels, each with a data bus, a limit on how fast it opens rows, and pauses for refresh.
 
-use super::{Line, SECTOR_BYTES, Sectors, interleave, scramble, scramble_below};
+use super::{LINE_BYTES, Line, SECTOR_BYTES, Sectors, interleave, scramble, scramble_below};
 use crate::device::DramTiming;
 use crate::timing::server::{Calendar, Cycle, Ticks, ticks};
 
 /// Every access moves a pair of sectors.
 const BURST_BYTES: u32 = 2 * SECTOR_BYTES;
-/// Consecutive lines that share a row.
-const LINES_PER_ROW: u32 = 4;
 const BANKS: usize = 16;
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +15,7 @@ struct Channel {
     open_rows: [u32; BANKS],
     /// Channels take turns to refresh.
     refresh_phase: Cycle,
+    was_reading: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -26,6 +25,7 @@ pub struct Dram {
     read: Ticks,
     write: Ticks,
     activation: Ticks,
+    turnaround: Ticks,
 }
 
 /// The sectors that move when `sectors` are asked for.
@@ -46,6 +46,7 @@ impl Dram {
             channels: (0..timing.channels).map(channel).collect(),
             timing,
             read: ticks(burst),
+            turnaround: ticks(burst * timing.turnaround),
             write: ticks(burst * timing.write_cost),
             activation: ticks(burst * timing.activation_interval),
         }
@@ -54,17 +55,24 @@ impl Dram {
     /// How long the access waits for its channel.
     #[inline]
     pub fn access(&mut self, line: Line, sectors: Sectors, writes: bool, arrival: Cycle) -> Cycle {
-        let row = line / LINES_PER_ROW;
+        let row = line >> (self.timing.row_bytes / LINE_BYTES).ilog2();
         let channel = &mut self.channels[interleave(row, self.timing.channels).0 as usize];
         // The channel's own clock stands still during a refresh.
         let DramTiming { refresh_period: period, refresh_time: pause, .. } = self.timing;
         let (shifted, working) = (arrival + channel.refresh_phase, period - pause);
         let mut at = shifted / period * working + (shifted % period).min(working);
+        let mut turning = 0;
         if std::mem::replace(&mut channel.open_rows[(scramble(row) >> 28) as usize], row) != row {
             at = channel.activations.serve(at, self.activation);
+            // Writes go to the bus a row at a time, and it must turn round for them and back.
+            turning = if std::mem::replace(&mut channel.was_reading, !writes) && writes {
+                self.turnaround
+            } else {
+                0
+            };
         }
         let bursts = whole_bursts(sectors).count_ones() / 2;
-        at = channel.bus.serve(at, bursts * if writes { self.write } else { self.read });
+        at = channel.bus.serve(at, turning + bursts * if writes { self.write } else { self.read });
         at + at / working * pause - shifted
     }
 }
@@ -77,6 +85,8 @@ mod tests {
     fn one_channel() -> Dram {
         let timing = DramTiming {
             channels: 1,
+            row_bytes: 512,
+            turnaround: 0.0,
             latency: 0,
             activation_interval: 3.0,
             write_cost: 2.0,

@@ -7,6 +7,8 @@ use crate::report::Level;
 use crate::timing::counters::Counters;
 use crate::timing::server::{Cycle, Places, Server, Ticks, ticks};
 
+const RECENT_WRITES: usize = 8;
+
 #[derive(Clone, Debug)]
 pub struct L1 {
     cache: Cache,
@@ -14,8 +16,11 @@ pub struct L1 {
     /// A miss holds a line until its data is back, so the cache's size limits the misses in flight.
     misses: Places,
     writes: Places,
-    /// The last write, and when it leaves: until then, later writes to its sectors join it.
-    last_write: (Request, Cycle),
+    /// Requests on their way to the port.
+    outgoing: Places,
+    /// The latest writes, and when each leaves: until then, later writes to its sectors join it.
+    recent_writes: [(Request, Cycle); RECENT_WRITES],
+    writes_sent: usize,
     hit_latency: Cycle,
     request: Ticks,
     gpc: u32,
@@ -29,7 +34,9 @@ impl L1 {
             port: Server::default(),
             misses: Places::new(lines as usize),
             writes: Places::new(timing.writes_in_flight),
-            last_write: Default::default(),
+            outgoing: Places::new(timing.port_queue),
+            recent_writes: Default::default(),
+            writes_sent: 0,
             hit_latency: timing.hit_latency,
             request: ticks(timing.request_interval),
             gpc,
@@ -38,6 +45,12 @@ impl L1 {
 
     pub fn footprint(&self) -> usize {
         self.cache.footprint()
+    }
+
+    /// When there is room for another request, until which the load/store unit stands still.
+    #[inline]
+    pub fn accepts(&self) -> Cycle {
+        self.outgoing.free()
     }
 
     pub fn invalidate(&mut self) {
@@ -68,6 +81,7 @@ impl L1 {
                 let sent = self.port.serve(start.max(self.misses.free()), self.request);
                 let fetched = l2.read(Request { sectors: missing, ..request }, self.gpc, sent, counters);
                 self.misses.take_until(fetched.done);
+                self.outgoing.take_until(sent);
                 held.valid |= missing;
                 held.filled = held.filled.max(fetched.done);
                 reply = reply.and(Reply { queued: fetched.queued + sent - start, ..fetched });
@@ -85,12 +99,18 @@ impl L1 {
             let (held, _) = self.cache.touch(self.set(request.line), request.line);
             counters.l1.count(request.sectors, request.sectors & !held.valid);
             held.valid |= request.sectors;
-            let (waiting, leaves) = self.last_write;
-            if waiting == request && leaves > start && bytes == u128::MAX {
-                return;
+            let queued_at = start.max(self.outgoing.free());
+            let joins = |&(waiting, leaves): &(Request, Cycle)| {
+                (waiting.line == request.line)
+                    & (request.sectors & !waiting.sectors == 0)
+                    & (leaves > queued_at)
+            };
+            if self.recent_writes.iter().any(joins) {
+                return l2.absorb(request, bytes, queued_at, counters);
             }
             let sent = self.send_write(request.sectors.count_ones(), start);
-            self.last_write = (request, sent);
+            self.recent_writes[self.writes_sent % RECENT_WRITES] = (request, sent);
+            self.writes_sent = self.writes_sent.wrapping_add(1);
             let written = l2.write(request, bytes, self.gpc, sent, counters);
             self.writes.take_until(written.done);
             reply = reply.and(Reply { queued: written.queued + sent - start, ..written });
@@ -112,9 +132,15 @@ impl L1 {
                 held.valid &= !request.sectors;
             }
             counters.l1.count(request.sectors, request.sectors);
-            let sent = self.send_write(rounds.into_iter().map(u32::from).sum(), start);
+            // Each round is a packet of its own.
+            let packets = rounds.into_iter().max().unwrap_or(1);
+            let sent = self.send_write(request.sectors.count_ones(), start);
             let done = l2.atomic(request, rounds, float, self.gpc, sent, counters);
             self.writes.take_until(done.done);
+            for _ in 1..packets {
+                self.send_write(1, start);
+                self.writes.take_until(done.done);
+            }
             reply = reply.and(Reply { queued: done.queued + sent - start, ..done });
         });
         reply
@@ -123,6 +149,8 @@ impl L1 {
     /// A packet carries a header beside its data, so even one sector takes two turns.
     #[inline]
     fn send_write(&mut self, sectors: u32, start: Cycle) -> Cycle {
-        self.port.serve(start.max(self.writes.free()), sectors.max(2) * self.request)
+        let sent = self.port.serve(start.max(self.writes.free()), sectors.max(2) * self.request);
+        self.outgoing.take_until(sent);
+        sent
     }
 }

@@ -215,17 +215,34 @@ impl L2 {
     ) -> Reply {
         let (home, at) = (self.home(request.line), self.booking(sent));
         let mut queued = self.wait_for_port(home, at, request.sectors.count_ones().max(2) * self.write);
+        queued += self.put(request, bytes, home, at + queued, counters);
+        counters.l2.count(request.sectors, 0);
+        let queued = queued.saturating_sub(sent - at);
+        Reply { done: sent + queued + self.hit_latency(gpc, home), level: Level::L2, queued }
+    }
+
+    /// Bytes that travel inside another write.
+    pub fn absorb(&mut self, request: Request, bytes: u128, sent: Cycle, counters: &mut Counters) {
+        self.put(request, bytes, self.home(request.line), self.booking(sent), counters);
+    }
+
+    /// How long the bytes wait for room.
+    #[inline]
+    fn put(
+        &mut self,
+        request: Request,
+        bytes: u128,
+        home: Place,
+        at: Cycle,
+        counters: &mut Counters,
+    ) -> Cycle {
         let set = self.set(home);
         let (held, evicted) = self.cache.touch(set, request.line);
         held.valid |= whole_sectors(bytes);
         held.dirty |= request.sectors;
-        if request.sectors & !held.valid != 0 {
-            queued += self.write_partly(request.line, bytes, set, at + queued, counters);
-        }
-        queued += self.write_back(evicted, at + queued, counters);
-        counters.l2.count(request.sectors, 0);
-        let queued = queued.saturating_sub(sent - at);
-        Reply { done: sent + queued + self.hit_latency(gpc, home), level: Level::L2, queued }
+        let is_partial = request.sectors & !held.valid != 0;
+        let waited = if is_partial { self.write_partly(request.line, bytes, set, at, counters) } else { 0 };
+        waited + self.write_back(evicted, at + waited, counters)
     }
 
     /// Keeps the bytes until their sectors are whole. Making room costs a read and a write of DRAM.

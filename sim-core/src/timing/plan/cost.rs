@@ -17,7 +17,7 @@ pub enum Unit {
     Tensor,
     Uniform,
     Control,
-    SfuQueue,
+    Sfu,
     /// To the load/store unit: shared memory, shuffles, special registers, barriers; also constant loads.
     MioQueue,
     /// To the load/store unit: local and global memory.
@@ -25,8 +25,8 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// The length of a table by unit, padded so that it vectorises.
-    pub const SLOTS: usize = 12;
+    /// The length of a table by unit, a power of two so that an index needs no check.
+    pub const SLOTS: usize = 16;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub enum Kind {
     Fixed,
     /// A library routine, issued as this many dependent instructions.
     Routine(u16),
-    /// Waits in the partition's queue for the special-function unit.
+    /// Takes a fixed time in the special-function unit, but reports through the scoreboard.
     Sfu,
     /// Takes one turn in the load/store unit without touching memory.
     Exchange,
@@ -182,7 +182,7 @@ impl Costs<'_> {
     }
 
     fn sfu(&self, passes: u32, latency: u32) -> Cost {
-        let cost = self.pipe(Unit::SfuQueue, self.device.units.sfu);
+        let cost = self.pipe(Unit::Sfu, self.device.units.sfu);
         Cost { kind: Kind::Sfu, interval: passes * cost.interval, ..cost.taking(latency) }
     }
 

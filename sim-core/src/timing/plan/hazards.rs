@@ -88,7 +88,7 @@ fn latency(producer: &Cost, consumer: &Cost) -> u32 {
     let pipe = |cost: &Cost| if cost.unit == Unit::Fp32 { Unit::FmaHeavy } else { cost.unit };
     let detour = match consumer.unit {
         _ if producer.unit == Unit::Uniform || pipe(producer) == pipe(consumer) => 0,
-        Unit::SfuQueue | Unit::MioQueue => 2,
+        Unit::Sfu | Unit::MioQueue => 2,
         _ => 1,
     };
     u32::from(producer.latency) + detour

@@ -35,6 +35,7 @@ impl InstructionCache {
             let (last, arrived) = self.stream;
             let arrives = match line.checked_sub(last) {
                 Some(ahead @ 1..=LOOKAHEAD) => now.max(arrived + ahead * core.instruction_line_interval),
+                _ if last == u32::MAX => now + core.first_fetch_latency,
                 _ => (now + core.instruction_miss_latency).max(arrived + core.instruction_line_interval),
             };
             self.stream = (line, arrives);

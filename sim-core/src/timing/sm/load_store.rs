@@ -10,7 +10,7 @@ use crate::timing::counters::Counters;
 use crate::timing::memory::{
     Coalescer, L1, L2, Line, Reply, bank_passes, coalesced, distinct_addresses, shared_passes,
 };
-use crate::timing::plan::{Cost, Kind};
+use crate::timing::plan::Kind;
 use crate::timing::server::{Cycle, Server, Ticks, ticks};
 
 /// How an instruction fares in the unit.
@@ -55,12 +55,6 @@ impl LoadStore {
         }
     }
 
-    /// When an instruction that touches no memory has its turn.
-    #[inline]
-    pub fn turn(&mut self, cost: &Cost, now: Cycle) -> Cycle {
-        self.pipeline.serve(now, cost.interval)
-    }
-
     #[inline]
     pub fn constant(&mut self, line: u32, addresses: u32, now: Cycle, timing: &Timing) -> Passage {
         let core = &timing.core;
@@ -86,7 +80,10 @@ impl LoadStore {
                 self.constant(line, distinct_addresses(access), now, timing)
             }
             _ => {
-                self.coalescer.split(access, local_base);
+                match kind {
+                    Kind::Atomic { .. } => self.coalescer.split_by_lane(access, local_base),
+                    _ => self.coalescer.split(access, local_base),
+                }
                 let packs = timing.l1.ideal.coalesced
                     && access.space == Space::Global
                     && !matches!(kind, Kind::Atomic { .. });
@@ -164,7 +161,7 @@ impl LoadStore {
                 self.l1.store(&self.coalescer, start, l2, counters)
             }
         };
-        self.pipeline.hold_until(self.l1.port.free().saturating_sub(timing.l1.port_backlog));
+        self.pipeline.hold_until(self.l1.accepts());
         Passage { start, reply: Reply { queued: reply.queued + start - now, ..reply }, pieces }
     }
 }

@@ -24,6 +24,7 @@ use crate::device::Timing;
 use crate::execute::{Fault, Machine};
 use crate::isa::WARP_SIZE;
 use crate::report::Part;
+use accounting::account_ready;
 use fetch::InstructionCache;
 use load_store::LoadStore;
 use pipes::Pipes;
@@ -60,7 +61,7 @@ struct Partition {
 pub struct Sm {
     number: u32,
     shape: SmShape,
-    partitions: Vec<Partition>,
+    partitions: [Partition; MAX_PARTITIONS],
     /// For each partition, the next cycle in which it may issue. It costs nothing until then.
     next_chances: [Cycle; MAX_PARTITIONS],
     residents: Vec<Resident>,
@@ -70,6 +71,7 @@ pub struct Sm {
     instructions: InstructionCache,
     load_store: LoadStore,
     warp_starter: Server,
+    barrier_unit: Server,
     next_partition: usize,
     /// The cycles before this are counted as active where they were.
     active_until: Cycle,
@@ -83,7 +85,7 @@ impl Sm {
         Self {
             number,
             shape: job.shape,
-            partitions: vec![partition; job.shape.schedulers],
+            partitions: std::array::from_fn(|_| partition.clone()),
             next_chances: [NEVER; MAX_PARTITIONS],
             residents: Vec::new(),
             warps: Vec::new(),
@@ -91,6 +93,7 @@ impl Sm {
             instructions: InstructionCache::new(&timing.core, job.plan.instructions.len()),
             load_store: LoadStore::new(job.shape.l1_bytes, timing, gpc),
             warp_starter: Server::default(),
+            barrier_unit: Server::default(),
             next_partition: 0,
             active_until: 0,
             issued: 0,
@@ -114,7 +117,7 @@ impl Sm {
             Part::Fma => pipe(Unit::Fp32) + pipe(Unit::FmaHeavy),
             Part::Alu => pipe(Unit::Alu),
             Part::Fp64 => pipe(Unit::Fp64),
-            Part::Sfu => pipe(Unit::SfuQueue),
+            Part::Sfu => pipe(Unit::Sfu),
             Part::Tensor => pipe(Unit::Tensor),
             Part::LoadStore => self.load_store.pipeline.busy_ticks,
             Part::ConstantCache => self.load_store.constant_port.busy_ticks,
@@ -124,64 +127,64 @@ impl Sm {
         }
     }
 
-    /// The next cycle in which anything can happen here.
+    /// The next cycle in which anything can happen here, and in which partition.
+    #[inline]
+    fn next_chance(&self) -> (Cycle, usize) {
+        let [a, b, c, d] = self.next_chances;
+        let (left, right) = (if b < a { (b, 1) } else { (a, 0) }, if d < c { (d, 3) } else { (c, 2) });
+        if right.0 < left.0 { right } else { left }
+    }
+
     #[inline]
     pub fn next_event(&self) -> Cycle {
-        self.next_chances.into_iter().fold(NEVER, Cycle::min)
+        self.next_chance().0
     }
 
+    #[inline(never)]
     pub fn run_until(&mut self, horizon: Cycle, context: &mut Context) -> Result<(), Box<Fault>> {
-        let issued_before = context.counters.warp_instructions;
-        loop {
-            let now = self.next_event();
-            if now >= horizon {
-                self.issued += context.counters.warp_instructions - issued_before;
-                return Ok(());
-            }
-            // Partitions take turns to be first at the units that they share.
-            for turn in 0..MAX_PARTITIONS {
-                let partition = (turn + now as usize) % MAX_PARTITIONS;
-                if self.next_chances[partition] == now {
-                    self.schedule(partition, now, context)?;
-                }
-            }
+        let issued_before = self.issued;
+        while let (now, partition) = self.next_chance()
+            && now < horizon
+        {
+            self.schedule(partition % MAX_PARTITIONS, now, context)?;
         }
+        context.counters.warp_instructions += self.issued - issued_before;
+        Ok(())
     }
 
-    /// One cycle of one partition, and the cycles after it in which nothing changes.
-    #[inline]
+    /// One cycle of one partition, and the cycles before it in which nothing changed.
+    #[inline(always)]
     fn schedule(&mut self, index: usize, now: Cycle, context: &mut Context) -> Result<(), Box<Fault>> {
-        let Partition { scheduler, accounted, .. } = &mut self.partitions[index];
-        let skipped = std::mem::replace(accounted, now + 1)..now;
-        if scheduler.ready() != 0 && !skipped.is_empty() {
-            self.account_ready(index, 0, skipped, context);
+        let partition = &mut self.partitions[index];
+        let since = std::mem::replace(&mut partition.accounted, now + 1);
+        if (partition.scheduler.ready() != 0) & (since < now) {
+            account_ready(&partition.scheduler, &self.warps, 0, since..now, context);
         }
-        let Partition { scheduler, pipes, .. } = &mut self.partitions[index];
+        let Partition { scheduler, pipes, .. } = partition;
         scheduler.wake(now);
-        let mut eligible = scheduler.eligible(&pipes.opens, now);
-        let mut chosen = [0; 2];
-        let width = self.shape.issue_width.min(eligible.count_ones() as usize);
-        for warp in &mut chosen[..width] {
-            *warp = scheduler.select(eligible, self.shape.policy);
-            eligible &= !(1 << *warp);
+        let mut eligible = scheduler.ready() & !pipes.blocked(scheduler, now);
+        if eligible == 0 {
+            partition.accounted = now;
+            self.next_chances[index] = pipes.next_opening(scheduler).min(scheduler.next_wake());
+            return Ok(());
         }
-        if scheduler.ready() != 0 {
-            self.account_ready(index, eligible, now..now + 1, context);
+        let mut first = scheduler.select(eligible, self.shape.policy);
+        eligible &= !(1 << first);
+        let mut second = None;
+        if self.shape.issue_width > 1 && eligible != 0 {
+            let other = scheduler.select(eligible, self.shape.policy);
+            eligible &= !(1 << other);
+            // The younger goes first, so that its leaving does not change the other's rank.
+            (first, second) = (first.max(other), Some(first.min(other)));
         }
-        // The younger goes first, so that its leaving does not change the other's rank.
-        if width == 2 {
-            self.issue(index, chosen[0].max(chosen[1]), now, context)?;
-            chosen[0] = chosen[0].min(chosen[1]);
+        account_ready(scheduler, &self.warps, eligible, now..now + 1, context);
+        loop {
+            self.issue(index, first, now, context)?;
+            let Some(rank) = second.take() else { break };
+            first = rank;
         }
-        if width > 0 {
-            self.issue(index, chosen[0], now, context)?;
-        }
-        let Partition { scheduler, pipes, .. } = &self.partitions[index];
-        self.next_chances[index] = if scheduler.ready() == 0 {
-            scheduler.next_wake()
-        } else {
-            scheduler.next_chance(&pipes.opens, now)
-        };
+        let scheduler = &self.partitions[index].scheduler;
+        self.next_chances[index] = if scheduler.ready() == 0 { scheduler.next_wake() } else { now + 1 };
         Ok(())
     }
 }

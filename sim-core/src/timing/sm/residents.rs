@@ -48,16 +48,17 @@ impl Sm {
         if let Some(recorder) = &mut context.recorder {
             recorder.arrive(visit);
         }
+        let mut partitions_entered = 0;
         for (in_block, warp) in self.warps_of(slot).enumerate() {
             let (partition, seat) = self.take_seat();
             let accounted = self.warp_starter.serve(started, interval);
-            let lanes = self.residents[slot].block.lanes(in_block);
-            let (slot, in_block) = (slot as u8, in_block as u8);
             self.warps[warp] = Warp {
                 accounted,
-                lanes,
-                slot,
-                in_block,
+                charged: accounted,
+                lanes: self.residents[slot].block.lanes(in_block),
+                number: warp as u8,
+                slot: slot as u8,
+                in_block: in_block as u8,
                 partition: partition as u8,
                 seat,
                 ..Warp::default()
@@ -66,20 +67,21 @@ impl Sm {
                 recorder.start_track(warp, self.track(warp));
             }
             let core = &context.timing.core;
-            self.hold(
-                warp,
+            self.warps[warp].hold(
                 WarpState::NoInstruction,
                 accounted + core.branch_stall + core.branch_refetch,
                 context,
             );
-            let rank = self.partitions[partition].scheduler.add(warp);
+            let rank =
+                self.partitions[partition].scheduler.add(warp, partitions_entered & 1 << partition == 0);
+            partitions_entered |= 1 << partition;
             self.resume(warp, rank, context);
         }
     }
 
     /// Warps go round the partitions, passing over any that is fuller than another.
     fn take_seat(&mut self) -> (usize, u8) {
-        let count = self.partitions.len();
+        let count = self.shape.schedulers;
         let in_turn = (self.next_partition..count).chain(0..self.next_partition);
         let partition =
             in_turn.min_by_key(|&index| self.partitions[index].seats.count_ones()).unwrap_or_default();
@@ -102,8 +104,8 @@ impl Sm {
         let opens = self.residents[slot].barrier_opens.max(now + context.timing.l1.barrier_latency);
         for warp in self.warps_of(slot) {
             if std::mem::take(&mut self.warps[warp].at_barrier) {
-                self.hold(warp, WarpState::Barrier, opens, context);
-                self.follow_path(warp);
+                self.warps[warp].hold(WarpState::Barrier, opens, context);
+                self.warps[warp].follow_path(&self.residents[slot].block);
                 let rank = self.partitions[usize::from(self.warps[warp].partition)].scheduler.rank_of(warp);
                 self.resume(warp, rank, context);
             }
@@ -115,11 +117,13 @@ impl Sm {
         let core = &context.timing.core;
         let checked = self.warps[warp].accounted + core.convergence_latency;
         let left = checked.max(self.warps[warp].drained) + core.drain_latency;
-        self.hold(warp, WarpState::BranchResolving, checked, context);
-        self.hold(warp, WarpState::Drain, left, context);
+        self.warps[warp].hold(WarpState::BranchResolving, checked, context);
+        self.warps[warp].hold(WarpState::Drain, left, context);
         self.warps[warp].finished = true;
+        let Warp { pc, charged, accounted, .. } = self.warps[warp];
+        context.counters.instructions[pc as usize].cycles += u64::from(accounted - charged);
         let Warp { slot, partition, written, .. } = self.warps[warp];
-        self.partitions[usize::from(partition)].scheduler.remove(rank);
+        self.partitions[usize::from(partition)].scheduler.remove(rank, self.shape.policy);
         context.distributor.end = context.distributor.end.max(written);
         let resident = &mut self.residents[usize::from(slot)];
         resident.end = resident.end.max(left);

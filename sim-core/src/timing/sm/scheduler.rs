@@ -4,21 +4,25 @@ use crate::timing::plan::Unit;
 use crate::timing::server::{Cycle, NEVER};
 use serde::{Deserialize, Serialize};
 
+/// A greedy policy stays with the warp that issued last, if that is ready.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Policy {
-    /// The warp that issued last for as long as it is ready, then the youngest. Recent NVIDIA chips behave so.
+    /// The warps of the oldest block that has one ready, in turn. An H100 behaves so.
     #[default]
+    GreedyThenOldestBlock,
     GreedyThenYoungest,
     GreedyThenOldest,
     RoundRobin,
 }
 
 impl Policy {
-    pub const ALL: [Self; 3] = [Self::GreedyThenYoungest, Self::GreedyThenOldest, Self::RoundRobin];
+    pub const ALL: [Self; 4] =
+        [Self::GreedyThenOldestBlock, Self::GreedyThenYoungest, Self::GreedyThenOldest, Self::RoundRobin];
 
     pub fn id(self) -> &'static str {
         match self {
+            Self::GreedyThenOldestBlock => "greedy-then-oldest-block",
             Self::GreedyThenYoungest => "greedy-then-youngest",
             Self::GreedyThenOldest => "greedy-then-oldest",
             Self::RoundRobin => "round-robin",
@@ -29,57 +33,85 @@ impl Policy {
 /// A bit for each of the scheduler's warps by rank, the oldest lowest.
 pub type Ranks = u32;
 const MAX_WARPS: usize = Ranks::BITS as usize;
+/// Waits shorter than this go on a wheel with a place for each cycle.
+const WHEEL: Cycle = u64::BITS;
 
 #[derive(Clone, Debug)]
 pub struct Scheduler {
-    /// By rank: the warp's number in the SM, and when it stops waiting ([`NEVER`] once it has).
+    /// Warps that wait for nothing but a unit and their turn.
+    ready: Ranks,
+    last: Ranks,
+    /// Those that have not issued since their block's warps last had a turn each.
+    due_a_turn: Ranks,
+    /// The first warp of each block.
+    block_starts: Ranks,
+    /// Bit `n` says that the wheel has a warp for `n` cycles after `now`.
+    upcoming: u64,
+    now: Cycle,
+    /// Warps in longer waits, and the first of those to end.
+    sleepers: Ranks,
+    first_sleeper: Cycle,
+    count: usize,
+    /// By unit, the warps whose next instruction needs it.
+    needing: [Ranks; Unit::SLOTS],
+    /// By rank: the warp's number in the SM, and the end of a long wait.
     warps: [u8; MAX_WARPS],
     wakes: [Cycle; MAX_WARPS],
-    /// By rank: the unit that its next instruction needs.
-    units: [u8; MAX_WARPS],
-    count: usize,
-    next_wake: Cycle,
-    /// Warps that wait for nothing but a unit and their turn; then the same, by unit.
-    ready: Ranks,
-    ready_for: [Ranks; Unit::SLOTS],
-    last: Ranks,
+    wheel: [Ranks; WHEEL as usize],
+}
+
+pub fn each_rank(mut ranks: Ranks) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let rank = (ranks != 0).then(|| ranks.trailing_zeros() as usize % MAX_WARPS);
+        ranks &= ranks.wrapping_sub(1);
+        rank
+    })
 }
 
 impl Default for Scheduler {
     fn default() -> Self {
         Self {
-            warps: [0; MAX_WARPS],
-            wakes: [NEVER; MAX_WARPS],
-            units: [0; MAX_WARPS],
-            count: 0,
-            next_wake: NEVER,
             ready: 0,
-            ready_for: [0; Unit::SLOTS],
             last: 0,
+            due_a_turn: 0,
+            block_starts: 0,
+            upcoming: 0,
+            now: 0,
+            sleepers: 0,
+            first_sleeper: NEVER,
+            count: 0,
+            needing: [0; Unit::SLOTS],
+            warps: [0; MAX_WARPS],
+            wakes: [0; MAX_WARPS],
+            wheel: [0; WHEEL as usize],
         }
     }
 }
 
 impl Scheduler {
     /// Gives the new warp's rank.
-    pub fn add(&mut self, warp: usize) -> usize {
+    pub fn add(&mut self, warp: usize, starts_block: bool) -> usize {
         self.warps[self.count] = warp as u8;
+        self.block_starts |= Ranks::from(starts_block) << self.count;
         self.count += 1;
         self.count - 1
     }
 
-    /// The warp must not be ready.
-    pub fn remove(&mut self, rank: usize) {
+    /// The warp must be the one just selected.
+    pub fn remove(&mut self, rank: usize, policy: Policy) {
         self.warps.copy_within(rank + 1.., rank);
-        self.units.copy_within(rank + 1.., rank);
         self.wakes.copy_within(rank + 1.., rank);
-        self.wakes[MAX_WARPS - 1] = NEVER;
         self.count -= 1;
         let older = (1 << rank) - 1;
-        let close_gap = |ranks: Ranks| ranks & older | (ranks >> 1) & !older;
-        self.ready = close_gap(self.ready);
-        self.ready_for = self.ready_for.map(close_gap);
-        self.last = close_gap(self.last & !(1 << rank));
+        let close_gap = |ranks: &mut Ranks| *ranks = *ranks & older | (*ranks >> 1) & !older;
+        let next_starts_block = if rank < self.count { self.block_starts & 1 << rank } else { 0 };
+        // Round-robin goes on from the warp before it, and a greedy policy has none to stay with.
+        self.last = if policy == Policy::RoundRobin { self.last >> 1 } else { 0 };
+        let masks = [&mut self.ready, &mut self.due_a_turn, &mut self.block_starts, &mut self.sleepers];
+        masks.into_iter().for_each(close_gap);
+        self.needing.iter_mut().for_each(close_gap);
+        self.wheel.iter_mut().for_each(close_gap);
+        self.block_starts |= next_starts_block;
     }
 
     #[inline]
@@ -91,47 +123,43 @@ impl Scheduler {
         self.warps.iter().position(|&other| usize::from(other) == warp).unwrap_or_default()
     }
 
+    /// `until` must be after the cycle of the last [`wake`](Self::wake).
     #[inline]
     pub fn sleep(&mut self, rank: usize, until: Cycle, unit: Unit) {
-        self.wakes[rank % MAX_WARPS] = until;
-        self.units[rank % MAX_WARPS] = unit as u8;
-        self.next_wake = self.next_wake.min(until);
+        self.needing[unit as usize] |= 1 << rank;
+        let wait = until - self.now;
+        if wait < WHEEL {
+            self.wheel[(until % WHEEL) as usize] |= 1 << rank;
+            self.upcoming |= 1 << wait;
+        } else {
+            self.sleepers |= 1 << rank;
+            self.wakes[rank % MAX_WARPS] = until;
+            self.first_sleeper = self.first_sleeper.min(until);
+        }
     }
 
-    #[inline]
-    pub fn make_ready(&mut self, rank: usize, unit: Unit) {
-        self.units[rank % MAX_WARPS] = unit as u8;
-        self.ready |= 1 << rank;
-        self.ready_for[unit as usize] |= 1 << rank;
-    }
-
+    /// `now` must not be past [`next_wake`](Self::next_wake).
     #[inline]
     pub fn wake(&mut self, now: Cycle) {
-        if self.next_wake > now {
-            return;
-        }
-        let (mut woken, mut next_wake) = (0, NEVER);
-        for (first, wakes) in self.wakes.chunks_exact_mut(8).take(self.count.div_ceil(8)).enumerate() {
-            let mut bits = 0;
-            for (index, wake) in wakes.iter_mut().enumerate() {
-                let due = *wake <= now;
-                bits |= if due { 1 << index } else { 0 };
-                *wake = if due { NEVER } else { *wake };
-                next_wake = next_wake.min(*wake);
+        self.upcoming = self.upcoming.unbounded_shr(now - self.now) & !1;
+        self.now = now;
+        self.ready |= std::mem::take(&mut self.wheel[(now % WHEEL) as usize]);
+        if self.first_sleeper <= now {
+            let (mut woken, mut first) = (0, NEVER);
+            for rank in each_rank(self.sleepers) {
+                let due = self.wakes[rank] <= now;
+                woken |= Ranks::from(due) << rank;
+                first = first.min(if due { NEVER } else { self.wakes[rank] });
             }
-            woken |= bits << (8 * first);
-        }
-        (self.ready, self.next_wake) = (self.ready | woken, next_wake);
-        while woken != 0 {
-            let rank = Ranks::trailing_zeros(woken) as usize % MAX_WARPS;
-            self.ready_for[usize::from(self.units[rank]) % Unit::SLOTS] |= 1 << rank;
-            woken &= woken - 1;
+            (self.ready, self.sleepers, self.first_sleeper) =
+                (self.ready | woken, self.sleepers & !woken, first);
         }
     }
 
     #[inline]
     pub fn next_wake(&self) -> Cycle {
-        self.next_wake
+        let soon = if self.upcoming == 0 { NEVER } else { self.now + self.upcoming.trailing_zeros() };
+        soon.min(self.first_sleeper)
     }
 
     #[inline]
@@ -139,42 +167,41 @@ impl Scheduler {
         self.ready
     }
 
+    /// `unit` is a [`Unit`] as a number.
     #[inline]
-    pub fn ready_for(&self, unit: Unit) -> Ranks {
-        self.ready_for[unit as usize]
-    }
-
-    /// The ready warps whose unit has room.
-    #[inline]
-    pub fn eligible(&self, opens: &[Cycle; Unit::SLOTS], now: Cycle) -> Ranks {
-        self.ready_for
-            .iter()
-            .zip(opens)
-            .fold(0, |all, (&ranks, &open)| all | if open <= now { ranks } else { 0 })
-    }
-
-    /// The next cycle after `now` in which a warp may be eligible.
-    #[inline]
-    pub fn next_chance(&self, opens: &[Cycle; Unit::SLOTS], now: Cycle) -> Cycle {
-        let wanted =
-            self.ready_for.iter().zip(opens).map(|(&ranks, &open)| if ranks == 0 { NEVER } else { open });
-        wanted.fold(self.next_wake, Cycle::min).max(now + 1)
+    pub fn needing(&self, unit: usize) -> Ranks {
+        self.needing[unit % Unit::SLOTS]
     }
 
     /// Chooses among `eligible`, which must not be empty. The warp stops being ready.
     #[inline]
     pub fn select(&mut self, eligible: Ranks, policy: Policy) -> usize {
-        let preferred = match policy {
-            Policy::RoundRobin => eligible & !(self.last | self.last.wrapping_sub(1)),
-            _ => eligible & self.last,
+        let or_else = |preferred: Ranks, among: Ranks| if preferred == 0 { among } else { preferred };
+        let rank = match policy {
+            Policy::GreedyThenOldestBlock => {
+                let oldest = eligible & eligible.wrapping_neg();
+                let later_starts = self.block_starts & (oldest << 1).wrapping_neg();
+                let up_to_block_end = later_starts.wrapping_sub(1) & !later_starts;
+                let of_block = eligible & up_to_block_end;
+                self.due_a_turn |= if of_block & self.due_a_turn == 0 { up_to_block_end } else { 0 };
+                or_else(eligible & self.last, of_block & self.due_a_turn).trailing_zeros()
+            }
+            Policy::GreedyThenYoungest => or_else(eligible & self.last, eligible).ilog2(),
+            Policy::GreedyThenOldest => or_else(eligible & self.last, eligible).trailing_zeros(),
+            Policy::RoundRobin => {
+                or_else(eligible & !(self.last | self.last.wrapping_sub(1)), eligible).trailing_zeros()
+            }
         };
-        let among = if preferred == 0 { eligible } else { preferred };
-        let rank = if policy == Policy::GreedyThenYoungest { among.ilog2() } else { among.trailing_zeros() };
-        let rank = rank as usize % MAX_WARPS;
         self.last = 1 << rank;
         self.ready &= !self.last;
-        self.ready_for[usize::from(self.units[rank]) % Unit::SLOTS] &= !self.last;
-        rank
+        self.due_a_turn &= !self.last;
+        rank as usize
+    }
+
+    /// The selected warp has sent its instruction to `unit`.
+    #[inline]
+    pub fn issued(&mut self, rank: usize, unit: Unit) {
+        self.needing[unit as usize] &= !(1 << rank);
     }
 }
 
@@ -182,22 +209,23 @@ impl Scheduler {
 mod tests {
     use super::*;
 
-    /// The warps that issue in turn, when each of three is ready again at once except after its second issue.
-    fn order(policy: Policy) -> Vec<usize> {
+    /// The warps that issue in turn. Warps 0 to 2 are one block and 3 another; each issues twice, `apart` at the least.
+    fn order(policy: Policy, apart: Cycle) -> Vec<usize> {
         let mut scheduler = Scheduler::default();
-        for warp in 0..3 {
-            let rank = scheduler.add(warp);
-            scheduler.sleep(rank, 0, Unit::Alu);
+        for warp in 0..4 {
+            let rank = scheduler.add(warp, warp % 3 == 0);
+            scheduler.sleep(rank, 1, Unit::Alu);
         }
-        let mut issued = Vec::new();
-        for now in 0..6 {
+        let (mut issued, mut now) = (Vec::new(), 0);
+        while issued.len() < 8 {
+            now = if scheduler.ready() == 0 { scheduler.next_wake() } else { now + 1 };
             scheduler.wake(now);
-            let rank = scheduler.select(scheduler.eligible(&[0; Unit::SLOTS], now), policy);
+            let rank = scheduler.select(scheduler.ready(), policy);
             let warp = scheduler.warp(rank);
             if issued.contains(&warp) {
-                scheduler.remove(rank);
+                scheduler.remove(rank, policy);
             } else {
-                scheduler.make_ready(rank, Unit::Alu);
+                scheduler.sleep(rank, now + apart, Unit::Alu);
             }
             issued.push(warp);
         }
@@ -205,9 +233,20 @@ mod tests {
     }
 
     #[test]
-    fn each_policy_has_its_order() {
-        assert_eq!(order(Policy::GreedyThenYoungest), [2, 2, 1, 1, 0, 0]);
-        assert_eq!(order(Policy::GreedyThenOldest), [0, 0, 1, 1, 2, 2]);
-        assert_eq!(order(Policy::RoundRobin), [0, 1, 2, 0, 1, 2]);
+    fn a_greedy_policy_stays_with_a_ready_warp() {
+        assert_eq!(order(Policy::GreedyThenOldestBlock, 1), [0, 0, 1, 1, 2, 2, 3, 3]);
+        assert_eq!(order(Policy::GreedyThenYoungest, 1), [3, 3, 2, 2, 1, 1, 0, 0]);
+        assert_eq!(order(Policy::RoundRobin, 1), [0, 1, 2, 3, 0, 1, 2, 3]);
+    }
+
+    #[test]
+    fn the_warps_of_the_oldest_block_take_turns() {
+        assert_eq!(order(Policy::GreedyThenOldestBlock, 2), [0, 1, 2, 0, 1, 2, 3, 3]);
+        assert_eq!(order(Policy::GreedyThenOldest, 2), [0, 1, 0, 1, 2, 3, 2, 3]);
+    }
+
+    #[test]
+    fn long_waits_end_in_order() {
+        assert_eq!(order(Policy::GreedyThenYoungest, 500), [3, 2, 1, 0, 3, 2, 1, 0]);
     }
 }

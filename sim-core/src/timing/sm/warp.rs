@@ -12,12 +12,18 @@ pub struct Warp {
     pub lanes: LaneMask,
     /// The cycle up to which its state is known and counted. It is ready from then on.
     pub accounted: Cycle,
-    /// When the load/store unit will have taken the last instruction that it sent there.
+    /// The cycle up to which its time is charged to instructions.
+    pub charged: Cycle,
+    /// When the load/store unit will have taken the last write that it sent there.
     pub drained: Cycle,
     /// When all its writes will be in L2.
     pub written: Cycle,
+    /// When its last write to shared memory will be there for others.
+    pub shared_written: Cycle,
     /// How many instructions of the present library routine it has issued.
     pub routine_progress: u16,
+    /// In the SM.
+    pub number: u8,
     /// The block's slot in the SM, and the warp's number in the block.
     pub slot: u8,
     pub in_block: u8,
@@ -27,7 +33,7 @@ pub struct Warp {
     pub at_barrier: bool,
     pub finished: bool,
     /// The state that it is in just before `accounted`.
-    pub state: Option<WarpState>,
+    pub state: WarpState,
 }
 
 /// A scoreboard entry: when its result arrives, and from which instruction.
