@@ -7,7 +7,7 @@ use crate::timing::{Cycle, Gpu};
 use std::ops::Range;
 
 /// Recording starts this long before a timeline, so that it knows the loads that are under way at its start.
-const LEAD_IN: Cycle = 2048;
+const LEAD_IN: Cycle = 3072;
 /// Longer timelines are cut to this, which bounds their memory.
 pub const MAX_TIMELINE_CYCLES: Cycle = 1 << 16;
 const CHECKPOINT_BYTES: u64 = 64 << 20;

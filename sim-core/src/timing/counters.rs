@@ -40,3 +40,24 @@ impl HitRate {
         100.0 * (self.asked - self.missed) as f64 / self.asked.max(1) as f64
     }
 }
+
+/// The totals whose change over an epoch is its activity.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally {
+    pub issued: u64,
+    pub l2_sectors: u64,
+    pub dram_bytes: u64,
+}
+
+impl Tally {
+    #[inline]
+    pub fn of(counters: &Counters) -> Self {
+        let dram_bytes = counters.dram_read_bytes + counters.dram_write_bytes;
+        Self { issued: counters.warp_instructions, l2_sectors: counters.l2.asked, dram_bytes }
+    }
+
+    pub fn since(self, before: Self) -> Self {
+        let (issued, l2_sectors) = (self.issued - before.issued, self.l2_sectors - before.l2_sectors);
+        Self { issued, l2_sectors, dram_bytes: self.dram_bytes - before.dram_bytes }
+    }
+}

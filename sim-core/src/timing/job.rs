@@ -29,6 +29,7 @@ pub struct SmShape {
     pub issue_width: usize,
     pub policy: Policy,
     pub max_warps: u32,
+    pub blocks: usize,
     pub warps_per_block: usize,
     pub l1_bytes: u32,
     /// Each warp's local memory, in lines.
@@ -59,6 +60,7 @@ impl Job {
             issue_width: device.units.issue_width as usize,
             policy,
             max_warps: device.residency.warps,
+            blocks: occupancy.blocks_per_sm as usize,
             warps_per_block: occupancy.warps_per_block as usize,
             l1_bytes: device.l1_bytes(occupancy),
             local_lines: program.local_bytes.div_ceil(4),

@@ -1,7 +1,7 @@
 //! When things happen. Values come from [`execute`](crate::execute), which is called as each instruction issues.
 //!
 //! Time moves in epochs. In each, the distributor sends its blocks and then every SM that has anything to do runs
-//! to the epoch's end on its own. An epoch is shorter than any round trip out of an SM, so no SM misses a reply.
+//! on its own. Every request is answered as it is made, so an SM can miss only the arrival of a block.
 
 mod counters;
 mod distributor;
@@ -25,6 +25,7 @@ pub use sm::Policy;
 use crate::device::{Device, Timing};
 use crate::execute::Fault;
 use crate::report::{Profile, Progress};
+use counters::Tally;
 use job::SmShape;
 use memory::L2;
 use recorder::Recorder;
@@ -32,6 +33,10 @@ use server::NEVER;
 use sm::{Context, Sm};
 
 pub const EPOCH: Cycle = 128;
+/// An SM that expects no block goes on for up to this long while its state is in the host's cache.
+const RUN_AHEAD: Cycle = 8 * EPOCH;
+/// It stops sooner after asking this many sectors of L2, which it would book ahead of other SMs.
+const RUN_AHEAD_SECTORS: u64 = 256;
 
 #[derive(Clone)]
 pub struct Gpu {
@@ -45,6 +50,8 @@ pub struct Gpu {
     next_events: Vec<Cycle>,
     now: Cycle,
     recorder: Option<Recorder>,
+    /// The earliest so far, which waits for the other SMs to catch up with it.
+    fault: Option<Box<Fault>>,
 }
 
 impl Gpu {
@@ -66,6 +73,7 @@ impl Gpu {
             next_events: vec![NEVER; device.sms() as usize],
             now: 0,
             recorder: None,
+            fault: None,
             device: device.clone(),
             timing,
         }
@@ -109,29 +117,29 @@ impl Gpu {
     pub fn advance(&mut self, limit: Cycle) -> Result<(), Box<Fault>> {
         let dispatches = self.jobs.iter().map(|job| job.distributor.next_dispatch());
         let next = self.next_events.iter().copied().fold(dispatches.fold(NEVER, Cycle::min), Cycle::min);
+        let next = self.fault.as_ref().map_or(next, |fault| next.min(fault.place.cycle));
         if next >= limit {
             self.now = limit;
             return Ok(());
         }
         let start = next - next % EPOCH;
-        self.memories.iter_mut().for_each(|l2| l2.now = start);
-        let before = self.recorder.is_some().then(|| self.tally());
         self.now = start + EPOCH;
         for job in 0..self.jobs.len() {
             self.dispatch_blocks(job);
         }
         // The SM that books the memory system first changes from epoch to epoch.
-        let (count, horizon) = (self.sms.len(), self.now);
+        let count = self.sms.len();
         let first = memory::scramble_below(start, count as u32) as usize;
         for number in (first..count).chain(0..first) {
-            if self.next_events[number] < horizon {
-                self.with_sm(number, |sm, context| sm.run_until(horizon, context)).unwrap_or(Ok(()))?;
+            if self.next_events[number] < self.now
+                && let Some(Err(fault)) = self.with_sm(number, |sm, context| run_ahead(sm, start, context))
+            {
+                self.next_events[number] = NEVER;
+                self.fault =
+                    self.fault.take().into_iter().chain([fault]).min_by_key(|fault| fault.place.cycle);
             }
         }
-        if let Some(before) = before {
-            self.record_activity(start, &before);
-        }
-        Ok(())
+        self.fault.clone().filter(|fault| fault.place.cycle < self.now).map_or(Ok(()), Err)
     }
 
     fn dispatch_blocks(&mut self, job: usize) {
@@ -160,5 +168,26 @@ impl Gpu {
         let result = act(sm, &mut context);
         self.next_events[number] = sm.next_event();
         Some(result)
+    }
+}
+
+/// Runs the epoch from `start`, and as many after it as the SM can without hearing from the rest of the chip.
+fn run_ahead(sm: &mut Sm, start: Cycle, context: &mut Context) -> Result<(), Box<Fault>> {
+    let enough = context.counters.l2.asked + RUN_AHEAD_SECTORS;
+    let mut from = start;
+    loop {
+        let before = Tally::of(context.counters);
+        context.l2.now = from;
+        sm.run_until(from + EPOCH, context)?;
+        if let Some(recorder) = &mut context.recorder {
+            recorder.activity(sm.number(), from, Tally::of(context.counters).since(before));
+        }
+        from = sm.next_event() / EPOCH * EPOCH;
+        if from >= start + RUN_AHEAD
+            || context.counters.l2.asked >= enough
+            || from + EPOCH > sm.next_block(context)
+        {
+            return Ok(());
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Keeps the detail that a [`Timeline`] shows. It only listens, so watching changes nothing.
 
-use super::server::Cycle;
+use super::counters::Tally;
+use super::{Cycle, EPOCH};
 use crate::report::{Activity, BlockVisit, Effect, Issue, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -15,7 +16,10 @@ pub struct Recorder {
     tracks: BTreeMap<usize, Track>,
     earlier_tracks: Vec<WarpTrack>,
     trips: Vec<MemoryTrip>,
-    activity: Vec<Activity>,
+    /// By the start of each epoch.
+    activity: BTreeMap<Cycle, Activity>,
+    sms: u32,
+    peaks: Tally,
 }
 
 #[derive(Clone, Debug)]
@@ -38,8 +42,8 @@ fn append(spells: &mut Vec<Spell>, spell: Spell) {
 }
 
 impl Recorder {
-    pub fn new(sm: u32, since: Cycle) -> Self {
-        Self { sm, since, ..Self::default() }
+    pub fn new(sm: u32, since: Cycle, sms: u32, peaks: Tally) -> Self {
+        Self { sm, since, sms, peaks, ..Self::default() }
     }
 
     pub fn arrive(&mut self, visit: BlockVisit) {
@@ -73,8 +77,20 @@ impl Recorder {
         self.trips.push(trip);
     }
 
-    pub fn activity(&mut self, activity: Activity) {
-        self.activity.push(activity);
+    /// What one SM did in the epoch that starts at `from`.
+    pub fn activity(&mut self, sm: u32, from: Cycle, done: Tally) {
+        let idle = || Activity {
+            from,
+            to: from + EPOCH,
+            issue_share: vec![0.0; self.sms as usize],
+            ..Activity::default()
+        };
+        let activity = self.activity.entry(from).or_insert_with(idle);
+        let add =
+            |share: &mut f32, done: u64, peak: u64| *share = (*share + done as f32 / peak as f32).min(1.0);
+        add(&mut activity.issue_share[sm as usize], done.issued, self.peaks.issued);
+        add(&mut activity.l2_share, done.l2_sectors, self.peaks.l2_sectors);
+        add(&mut activity.dram_share, done.dram_bytes, self.peaks.dram_bytes);
     }
 
     pub fn forget_before(&mut self, cycle: Cycle) {
@@ -91,7 +107,7 @@ impl Recorder {
         }
         self.earlier_tracks.retain(|track| track.spells.last().is_some_and(|spell| spell.to > cycle));
         self.trips.retain(|trip| trip.done >= cycle);
-        self.activity.retain(|activity| activity.to > cycle);
+        self.activity.retain(|_, activity| activity.to > cycle);
     }
 
     /// `present` is each unfinished warp's state at the end of what has been simulated.
@@ -133,7 +149,7 @@ impl Recorder {
                 .collect(),
             activity: self
                 .activity
-                .iter()
+                .values()
                 .filter(|activity| activity.from < to && activity.to > from)
                 .cloned()
                 .collect(),

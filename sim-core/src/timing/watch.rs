@@ -1,18 +1,11 @@
 //! Starting and stopping the recorder, and reading timelines from it.
 
-use super::memory::SECTOR_BYTES;
+use super::counters::Tally;
 use super::recorder::Recorder;
 use super::sm::EarlierEffects;
-use super::{Cycle, EPOCH, Gpu};
-use crate::report::{Activity, Spell, Timeline};
+use super::{Cycle, EPOCH, Gpu, RUN_AHEAD};
+use crate::report::{Spell, Timeline};
 use std::ops::Range;
-
-/// Running totals, whose change over an epoch is its [`Activity`].
-pub(super) struct Tally {
-    issued: Vec<u64>,
-    l2_bytes: u64,
-    dram_bytes: u64,
-}
 
 impl Gpu {
     /// The watched SM, and the first cycle that a timeline can show.
@@ -26,7 +19,9 @@ impl Gpu {
 
     /// Starts to keep the first job's blocks, and the detail of one of its SMs.
     pub fn watch(&mut self, number: u32) {
-        let mut recorder = Recorder::new(number, self.now);
+        // SMs that have run ahead have left nothing of those cycles to record.
+        let since = if self.now == 0 { 0 } else { self.now + RUN_AHEAD };
+        let mut recorder = Recorder::new(number, since, self.device.sms(), self.peaks());
         let own_sms = self.jobs[0].sms.clone().filter_map(|number| self.sms[number as usize].as_ref());
         own_sms.flat_map(|(_, sm)| sm.visits(self.now)).for_each(|visit| recorder.arrive(visit));
         if let Some(Some((job, sm))) = self.sms.get(number as usize) {
@@ -63,37 +58,13 @@ impl Gpu {
         Timeline { last, ..recorder.timeline(from..to, &present, distributor.dispatched) }
     }
 
-    pub(super) fn tally(&self) -> Tally {
-        let counters = || self.jobs.iter().map(|job| &job.counters);
+    /// What an SM can issue in an epoch, and what L2 and DRAM can move.
+    fn peaks(&self) -> Tally {
+        let (units, l2, epoch) = (&self.device.units, &self.timing.l2, f64::from(EPOCH));
         Tally {
-            issued: self.sms.iter().map(|sm| sm.as_ref().map_or(0, |(_, sm)| sm.issued)).collect(),
-            l2_bytes: counters().map(|counters| counters.l2.asked * u64::from(SECTOR_BYTES)).sum(),
-            dram_bytes: counters().map(|counters| counters.dram_read_bytes + counters.dram_write_bytes).sum(),
-        }
-    }
-
-    pub(super) fn record_activity(&mut self, from: Cycle, before: &Tally) {
-        let (after, l2) = (self.tally(), &self.timing.l2);
-        let share =
-            |done: u64, per_cycle: f64| (done as f64 / (per_cycle * f64::from(EPOCH))).min(1.0) as f32;
-        let issue_slots = f64::from(self.device.units.schedulers * self.device.units.issue_width);
-        let activity = Activity {
-            from,
-            to: from + EPOCH,
-            issue_share: after
-                .issued
-                .iter()
-                .zip(&before.issued)
-                .map(|(after, before)| share(after - before, issue_slots))
-                .collect(),
-            l2_share: share(
-                after.l2_bytes - before.l2_bytes,
-                f64::from(l2.slices * 2 * SECTOR_BYTES) / l2.read_interval,
-            ),
-            dram_share: share(after.dram_bytes - before.dram_bytes, self.device.dram_bytes_per_cycle()),
-        };
-        if let Some(recorder) = &mut self.recorder {
-            recorder.activity(activity);
+            issued: (units.schedulers * units.issue_width * EPOCH).into(),
+            l2_sectors: (f64::from(2 * l2.slices) / l2.read_interval * epoch) as u64,
+            dram_bytes: (self.device.dram_bytes_per_cycle() * epoch) as u64,
         }
     }
 }

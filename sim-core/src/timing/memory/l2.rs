@@ -175,7 +175,9 @@ impl L2 {
         if missing == 0 {
             // A line that is still on its way from DRAM counts as coming from there.
             let level = if held.filled > at + self.timing.far_latency { Level::Dram } else { Level::L2 };
-            return Reply { done: at.max(held.filled), level, queued: 0 };
+            // An SM that is further on in time may have asked first, but this request would not wait for that.
+            let done = held.filled.clamp(at, at + 2 * self.dram_latency + self.timing.far_latency);
+            return Reply { done, level, queued: 0 };
         }
         let (fetched, reply) = if let Some(home) = behind {
             let reply = self.look_up(Request { sectors: missing, ..request }, home, None, at, counters);

@@ -75,7 +75,7 @@ pub struct Sm {
     next_partition: usize,
     /// The cycles before this are counted as active where they were.
     active_until: Cycle,
-    pub issued: u64,
+    issued: u64,
 }
 
 impl Sm {
@@ -98,6 +98,10 @@ impl Sm {
             active_until: 0,
             issued: 0,
         }
+    }
+
+    pub fn number(&self) -> u32 {
+        self.number
     }
 
     /// Roughly what a copy of it costs, in bytes.

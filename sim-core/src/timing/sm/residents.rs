@@ -5,7 +5,7 @@ use super::{Context, Sm};
 use crate::execute::Block;
 use crate::report::{BlockVisit, WarpState, WarpTrack};
 use crate::timing::distributor::Vacancy;
-use crate::timing::server::{Cycle, ticks};
+use crate::timing::server::{Cycle, NEVER, ticks};
 use std::ops::Range;
 
 #[derive(Clone)]
@@ -148,6 +148,20 @@ impl Sm {
         if let Some(recorder) = &mut context.recorder {
             recorder.retire(self.residents[slot].visit.block, end);
         }
+    }
+
+    /// No new block starts here before this cycle.
+    pub fn next_block(&self, context: &Context) -> Cycle {
+        let launch = &context.timing.launch;
+        if context.distributor.dispatched == context.distributor.blocks {
+            return NEVER;
+        }
+        if self.residents.len() < self.shape.blocks {
+            return 0;
+        }
+        let first_to_leave = self.residents.iter().filter_map(|resident| resident.visit.retired).min();
+        // One that retires during the next epoch is replaced no sooner than the end of that epoch.
+        first_to_leave.map_or(NEVER, |end| end + launch.retire_latency + launch.block_latency)
     }
 
     /// The blocks that have not left by `now`.
