@@ -80,6 +80,10 @@ pub struct L1Timing {
     pub request_interval: f64,
     /// Requests that can wait for the port before the load/store unit stops.
     pub port_queue: usize,
+    /// How long a write waits in L1 for others to the same sectors.
+    pub write_merge_window: u32,
+    /// From a write reaching the unit to its registers being free again.
+    pub operand_read_latency: u32,
     /// Writes and atomics that L2 has not yet taken.
     pub writes_in_flight: usize,
     pub ideal: Ideal,
@@ -107,6 +111,8 @@ pub struct L2Timing {
     pub latency_spread: u32,
     /// Added where the address belongs to the other partition. Zero where L2 is in one piece.
     pub far_latency: u32,
+    /// Reads of one line from one GPC this close together share a reply. Zero where that was not measured.
+    pub coalescing_window: u32,
     /// In one slice: for each 64 bytes read, each sector written, and each sector's round of atomics.
     pub read_interval: f64,
     pub write_interval: f64,
@@ -176,6 +182,8 @@ const H100: Timing = Timing {
         lg_queue: 16,
         request_interval: 1.0,
         port_queue: 16,
+        write_merge_window: 0,
+        operand_read_latency: 10,
         writes_in_flight: 192,
         ideal: Ideal::NONE,
     },
@@ -184,7 +192,8 @@ const H100: Timing = Timing {
         hit_latency: 280,
         latency_spread: 40,
         far_latency: 250,
-        read_interval: 1.17,
+        coalescing_window: 256,
+        read_interval: 1.2,
         write_interval: 1.27,
         atomic_interval: 1.45,
         float_atomic_latency: 3.5,
@@ -270,6 +279,7 @@ impl Published {
                 hit_latency: self.l2,
                 latency_spread: if device.id == "teaching" { 0 } else { self.l2 / 8 },
                 far_latency,
+                coalescing_window: 0,
                 read_interval: 1.0,
                 write_interval: 1.0,
                 ..H100.l2

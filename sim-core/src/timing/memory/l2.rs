@@ -1,5 +1,5 @@
 //! L2: slices in one or two partitions, written back to DRAM. Data that belongs to the far partition is
-//! copied into the near one when read.
+//! copied into the near one when read or written.
 
 use super::cache::Cache;
 use super::dram::{Dram, whole_bursts};
@@ -16,6 +16,7 @@ use crate::timing::server::{Calendar, Cycle, TICKS_PER_CYCLE, Ticks, ticks};
 const LINES_PER_CHUNK: u32 = 4;
 /// The bit of a slice's number that says which partition it is in.
 const PARTITION_BIT: u32 = 8;
+const RECENT_READS: usize = 1024;
 
 /// A line with sectors that are only partly written, and so cannot go to DRAM as they are.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +40,8 @@ pub struct L2 {
     ports: Vec<Calendar>,
     atomic_units: Vec<Calendar>,
     shared_buffers: Vec<SharedBuffer>,
+    /// For each GPC, reads that its other SMs can share, and when they were sent.
+    recent_reads: Vec<(Request, Cycle)>,
     /// Two for each set, the older first. Empty until a kernel needs it.
     partly_written: Vec<[PartlyWritten; 2]>,
     dram: Dram,
@@ -77,6 +80,7 @@ impl L2 {
             ports: vec![Calendar::default(); l2.slices as usize],
             atomic_units: vec![Calendar::default(); atomic_units.max(1)],
             shared_buffers,
+            recent_reads: vec![Default::default(); device.full_die.gpcs as usize * RECENT_READS],
             atomic_slowdown,
             partly_written: Vec::new(),
             dram: Dram::new(dram, device.dram_bytes_per_cycle() * share),
@@ -143,9 +147,14 @@ impl L2 {
     #[inline]
     pub fn read(&mut self, request: Request, gpc: u32, sent: Cycle, counters: &mut Counters) -> Reply {
         let (home, at) = (self.home(request.line), self.booking(sent));
+        let place = gpc as usize * RECENT_READS + scramble_below(request.line, RECENT_READS as u32) as usize;
+        let (earlier, when) = self.recent_reads[place];
+        let shares_a_reply = earlier == request && when.abs_diff(sent) < self.timing.coalescing_window;
+        self.recent_reads[place] = (request, if shares_a_reply { when } else { sent });
         let far = self.is_far(gpc, home);
         let near = Place { slice: home.slice ^ if far { PARTITION_BIT } else { 0 }, ..home };
-        let queued = self.wait_for_port(near, at, request.sectors.count_ones().div_ceil(2) * self.read);
+        let halves = if shares_a_reply { 0 } else { request.sectors.count_ones().div_ceil(2) };
+        let queued = self.wait_for_port(near, at, halves * self.read);
         let found = self.look_up(request, near, far.then_some(home), at + queued, counters);
         counters.l2.count(request.sectors, if found.level == Level::Dram { request.sectors } else { 0 });
         let ready = found.done.max(sent);
@@ -218,6 +227,12 @@ impl L2 {
         let (home, at) = (self.home(request.line), self.booking(sent));
         let mut queued = self.wait_for_port(home, at, request.sectors.count_ones().max(2) * self.write);
         queued += self.put(request, bytes, home, at + queued, counters);
+        if self.is_far(gpc, home) {
+            let near = self.set(Place { slice: home.slice ^ PARTITION_BIT, ..home });
+            let (copy, evicted) = self.cache.touch(near, request.line);
+            copy.valid |= whole_sectors(bytes);
+            queued += self.write_back(evicted, at + queued, counters);
+        }
         counters.l2.count(request.sectors, 0);
         let queued = queued.saturating_sub(sent - at);
         Reply { done: sent + queued + self.hit_latency(gpc, home), level: Level::L2, queued }
@@ -310,7 +325,7 @@ impl L2 {
         let chained = if float { (deepest - 1) * ticks(self.timing.float_atomic_latency) } else { 0 };
         let cost = (all * ticks(self.timing.atomic_interval))
             .max(chained)
-            .max(ticks(2.0 * self.timing.write_interval));
+            .max(ticks(1.5 * self.timing.atomic_interval));
         let unit = interleave(request.line / LINES_PER_CHUNK, self.atomic_units.len() as u32).0;
         let start = self.atomic_units[unit as usize]
             .serve(entered, (f64::from(cost) * self.atomic_slowdown) as Ticks);

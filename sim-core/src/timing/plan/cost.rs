@@ -96,8 +96,8 @@ impl Cost {
             Op::Call { routine, double } => {
                 let kind = Kind::Routine(routine.instructions(double) as u16);
                 let step = if double { costs.fp64() } else { costs.fp32() };
-                // About half of a routine is arithmetic in its own precision; the rest issues alongside.
-                Self { kind, interval: step.interval / 2, latency: step.latency * 5 / 8, ..step }
+                // Over half of a routine is arithmetic in its own precision; the rest issues alongside.
+                Self { kind, interval: step.interval * 5 / 8, latency: step.latency * 3 / 4, ..step }
             }
             Op::Hmma { accumulator, .. } => costs.tensor(accumulator),
             Op::Load { access, .. } => memory(access.space, Kind::Load { volatile: access.volatile }),

@@ -2,7 +2,7 @@
 
 use super::{Cost, Entry, Kind, Unit};
 use crate::device::CoreTiming;
-use crate::isa::{Instruction, Op, Predicate, Program, Register};
+use crate::isa::{Instruction, Op, Predicate, Program, Register, Value};
 use crate::timing::server::TICKS_PER_CYCLE;
 use std::ops::Range;
 
@@ -35,6 +35,16 @@ impl Layout {
         instruction.result.map_or(predicate(instruction.predicate_result), |result| self.register(result))
     }
 
+    /// The address and the data of a write to memory, which stay in their registers until the unit takes it.
+    pub fn read_late(self, instruction: &Instruction) -> [Range<Entry>; 2] {
+        [0, 2].map(|source| match (instruction.op, instruction.sources[source].value) {
+            (Op::Store { .. } | Op::Atomic { .. }, Value::Register(register)) if !register.uniform => {
+                self.register(register)
+            }
+            _ => 0..0,
+        })
+    }
+
     /// Apart from the guard.
     fn sources(self, instruction: &Instruction) -> impl Iterator<Item = Entry> {
         let others = match instruction.op {
@@ -61,8 +71,13 @@ pub fn stall_counts(code: &[Instruction], costs: &[Cost], layout: Layout, core: 
             let produced = |entry: Entry| written[usize::from(entry)];
             let operands =
                 layout.sources(instruction).filter_map(produced).map(|(at, by)| at + latency(&by, cost));
-            let guard =
-                predicate(instruction.guard).filter_map(produced).map(|(at, _)| at + core.predicate_latency);
+            let votes = matches!(instruction.op, Op::Vote(_)).then_some(instruction.predicate_source);
+            let guard = votes
+                .into_iter()
+                .chain([instruction.guard])
+                .flat_map(predicate)
+                .filter_map(produced)
+                .map(|(at, _)| at + core.predicate_latency);
             // What is in a pipe when a branch leaves must be out before its target starts.
             let leaves = matches!(instruction.op, Op::Bra { .. });
             let jump = core.branch_stall + core.branch_resolve + core.branch_refetch;
@@ -106,28 +121,45 @@ fn least_stall(instruction: &Instruction, cost: &Cost, next: &Cost, core: &CoreT
     }
 }
 
+/// Why an entry may be busy: its result has not come, or a write to memory has not yet read it.
+const ARRIVING: u8 = 1;
+const UNREAD: u8 = 2;
+
 /// For each instruction, the entries that it uses and that an earlier one may have left busy on some path to it.
 pub fn scoreboard_waits(code: &[Instruction], costs: &[Cost], layout: Layout) -> Vec<Vec<Entry>> {
     let mut waits = vec![Vec::new(); code.len()];
-    let mut at_target: Vec<Option<Vec<bool>>> = vec![None; code.len()];
+    let mut at_target: Vec<Option<Vec<u8>>> = vec![None; code.len()];
     let mut changed = true;
     while std::mem::take(&mut changed) {
-        let mut busy = vec![false; layout.entries()];
+        let mut busy = vec![0; layout.entries()];
         for (index, instruction) in code.iter().enumerate() {
             if let Some(arriving) = &at_target[index] {
                 merge(&mut busy, arriving);
             }
-            let used = layout
+            let reads = layout
                 .sources(instruction)
                 .chain(predicate(instruction.guard))
-                .chain(layout.results(instruction));
-            waits[index] = used.filter(|&entry| std::mem::take(&mut busy[usize::from(entry)])).collect();
+                .map(|entry| (entry, ARRIVING));
+            // The load/store unit works in order, so a load may overwrite what a store before it has yet to read.
+            let in_order = matches!(costs[index].kind, Kind::Load { .. });
+            let writes = layout
+                .results(instruction)
+                .map(|entry| (entry, if in_order { ARRIVING } else { ARRIVING | UNREAD }));
+            waits[index].clear();
+            for (entry, reasons) in reads.chain(writes) {
+                waits[index].extend((busy[usize::from(entry)] & reasons != 0).then_some(entry));
+                busy[usize::from(entry)] &= !reasons;
+            }
             if costs[index].is_variable() {
-                layout.results(instruction).for_each(|entry| busy[usize::from(entry)] = true);
+                layout
+                    .read_late(instruction)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|entry| busy[usize::from(entry)] |= UNREAD);
+                layout.results(instruction).for_each(|entry| busy[usize::from(entry)] = ARRIVING);
             }
             if let Op::Bra { target } = instruction.op {
-                let arriving =
-                    at_target[target as usize].get_or_insert_with(|| vec![false; layout.entries()]);
+                let arriving = at_target[target as usize].get_or_insert_with(|| vec![0; layout.entries()]);
                 changed |= merge(arriving, &busy) && target as usize <= index;
             }
         }
@@ -136,8 +168,8 @@ pub fn scoreboard_waits(code: &[Instruction], costs: &[Cost], layout: Layout) ->
 }
 
 /// Whether anything was added.
-fn merge(into: &mut [bool], from: &[bool]) -> bool {
+fn merge(into: &mut [u8], from: &[u8]) -> bool {
     into.iter_mut()
         .zip(from)
-        .fold(false, |grew, (into, &from)| grew | (from & !std::mem::replace(into, *into | from)))
+        .fold(false, |grew, (into, &from)| grew | (from & !std::mem::replace(into, *into | from) != 0))
 }

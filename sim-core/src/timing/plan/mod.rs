@@ -9,7 +9,7 @@ mod hazards;
 pub use cost::{Cost, Kind, Unit};
 
 use crate::device::{Device, Timing};
-use crate::isa::Program;
+use crate::isa::{Op, Program};
 use std::ops::Range;
 
 /// The scoreboard has an entry for each predicate, uniform register and register, in that order.
@@ -22,6 +22,10 @@ pub struct Planned {
     pub stall: u8,
     /// The entries that a result of variable latency makes busy.
     pub results: Range<Entry>,
+    /// The entries that a write to memory keeps busy until it has read them.
+    pub read_late: [Range<Entry>; 2],
+    /// It has a 64-bit result, which takes the dispatch port for a second cycle.
+    pub holds_dispatch: bool,
     /// In [`Plan::awaited`].
     awaits: Range<u32>,
     /// The line of the constant bank that an operand reads, which must be there before it issues.
@@ -52,6 +56,10 @@ impl Plan {
                     cost: costs[index],
                     stall: stalls[index],
                     results: layout.results(&code[index]),
+                    read_late: layout.read_late(&code[index]),
+                    holds_dispatch: matches!(code[index].op, Op::ImadWide { .. } | Op::ImadHigh { .. })
+                        && !code[index].uniform
+                        && device.units.issue_width == 1,
                     awaits: first..awaited.len() as u32,
                     constant_line: cost::constant_line(&code[index]).filter(|_| !costs[index].is_variable()),
                 }

@@ -53,6 +53,24 @@ impl Warp {
     }
 }
 
+/// Counts some of a partition's ready warps as being in `state`.
+#[inline(always)]
+pub fn charge(
+    scheduler: &Scheduler,
+    warps: &[Warp],
+    ranks: Ranks,
+    state: WarpState,
+    cycles: Range<Cycle>,
+    context: &mut Context,
+) {
+    context.counters.states[state as usize] +=
+        u64::from(ranks.count_ones()) * u64::from(cycles.end - cycles.start);
+    if context.watched {
+        each_rank(ranks)
+            .for_each(|rank| warps[scheduler.warp(rank)].record(state, cycles.clone(), None, context));
+    }
+}
+
 /// Counts a partition's ready warps: those `passed_over` could have issued, and the others' units are full.
 #[inline(always)]
 pub fn account_ready(
@@ -62,14 +80,7 @@ pub fn account_ready(
     cycles: Range<Cycle>,
     context: &mut Context,
 ) {
-    let mut charge = |ranks: Ranks, state: WarpState| {
-        context.counters.states[state as usize] +=
-            u64::from(ranks.count_ones()) * u64::from(cycles.end - cycles.start);
-        if context.watched {
-            each_rank(ranks)
-                .for_each(|rank| warps[scheduler.warp(rank)].record(state, cycles.clone(), None, context));
-        }
-    };
+    let mut charge = |ranks, state| charge(scheduler, warps, ranks, state, cycles.clone(), context);
     charge(passed_over, WarpState::NotSelected);
     let blocked = scheduler.ready() & !passed_over;
     if blocked != 0 {

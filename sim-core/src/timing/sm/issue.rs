@@ -1,5 +1,6 @@
 //! Issuing one instruction, and working out when the warp will be ready for its next.
 
+use super::accounting::charge;
 use super::fetch::INSTRUCTIONS_PER_LINE;
 use super::load_store::Passage;
 use super::warp::{Pending, Warp};
@@ -94,6 +95,19 @@ impl Sm {
             let unit = self.prepare(number, step.flow == Flow::Jumped, context);
             self.partitions[index].scheduler.sleep(rank, self.warps[number].accounted, unit);
         }
+        if planned.holds_dispatch {
+            let partition = &mut self.partitions[index];
+            partition.scheduler.wake(now + 1);
+            partition.accounted = now + 2;
+            charge(
+                &partition.scheduler,
+                &self.warps,
+                partition.scheduler.ready(),
+                WarpState::DispatchStall,
+                now + 1..now + 2,
+                context,
+            );
+        }
         if step.releases_barrier {
             self.release_barrier(slot, now, context);
         }
@@ -149,6 +163,7 @@ impl Sm {
     ) {
         let (cost, timing, warp) = (&planned.cost, context.timing, &mut self.warps[number]);
         let (pc, pipes) = (warp.pc, &mut self.partitions[usize::from(warp.partition) % MAX_PARTITIONS].pipes);
+        let first = number * context.plan.scoreboard_entries;
         let arrives = match cost.kind {
             Kind::Fixed | Kind::Routine(_) => {
                 pipes.occupy(cost, now);
@@ -209,6 +224,11 @@ impl Sm {
                 counted.bytes += u64::from(access.lanes.count_ones() * u32::from(access.bytes));
                 if !matches!(cost.kind, Kind::Load { .. }) {
                     warp.drained = self.load_store.pipeline.free();
+                    let read =
+                        Pending { arrives: passage.start + timing.l1.operand_read_latency, producer: pc };
+                    for entries in planned.read_late.clone() {
+                        self.scoreboards[first..][entries.start.into()..entries.end.into()].fill(read);
+                    }
                     match cost.unit {
                         Unit::LgQueue => warp.written = warp.written.max(passage.reply.done),
                         _ => warp.shared_written = warp.drained + timing.l1.shared_store_latency,
@@ -220,7 +240,6 @@ impl Sm {
                 passage.reply.done
             }
         };
-        let first = number * context.plan.scoreboard_entries;
         for entry in planned.results.clone() {
             self.scoreboards[first + usize::from(entry)] = Pending { arrives, producer: pc };
         }

@@ -187,8 +187,8 @@ impl Sm {
             let Some(rank) = second.take() else { break };
             first = rank;
         }
-        let scheduler = &self.partitions[index].scheduler;
-        self.next_chances[index] = if scheduler.ready() == 0 { scheduler.next_wake() } else { now + 1 };
+        let Partition { scheduler, accounted, .. } = &self.partitions[index];
+        self.next_chances[index] = if scheduler.ready() == 0 { scheduler.next_wake() } else { *accounted };
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Policy {
-    /// The warps of the oldest block that has one ready, in turn. An H100 behaves so.
+    /// Once a warp has paused: the warps of the oldest block that has one ready, in turn. An H100 behaves so.
     #[default]
     GreedyThenOldestBlock,
     GreedyThenYoungest,
@@ -41,6 +41,7 @@ pub struct Scheduler {
     /// Warps that wait for nothing but a unit and their turn.
     ready: Ranks,
     last: Ranks,
+    last_issue: Cycle,
     /// Those that have not issued since their block's warps last had a turn each.
     due_a_turn: Ranks,
     /// The first warp of each block.
@@ -73,6 +74,7 @@ impl Default for Scheduler {
         Self {
             ready: 0,
             last: 0,
+            last_issue: 0,
             due_a_turn: 0,
             block_starts: 0,
             upcoming: 0,
@@ -184,7 +186,8 @@ impl Scheduler {
                 let up_to_block_end = later_starts.wrapping_sub(1) & !later_starts;
                 let of_block = eligible & up_to_block_end;
                 self.due_a_turn |= if of_block & self.due_a_turn == 0 { up_to_block_end } else { 0 };
-                or_else(eligible & self.last, of_block & self.due_a_turn).trailing_zeros()
+                let unbroken = if self.last_issue + 1 == self.now { eligible & self.last } else { 0 };
+                or_else(unbroken, of_block & self.due_a_turn).trailing_zeros()
             }
             Policy::GreedyThenYoungest => or_else(eligible & self.last, eligible).ilog2(),
             Policy::GreedyThenOldest => or_else(eligible & self.last, eligible).trailing_zeros(),
@@ -192,7 +195,7 @@ impl Scheduler {
                 or_else(eligible & !(self.last | self.last.wrapping_sub(1)), eligible).trailing_zeros()
             }
         };
-        self.last = 1 << rank;
+        (self.last, self.last_issue) = (1 << rank, self.now);
         self.ready &= !self.last;
         self.due_a_turn &= !self.last;
         rank as usize
