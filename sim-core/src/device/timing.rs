@@ -35,6 +35,8 @@ pub struct CoreTiming {
     pub fp64_latency: u32,
     pub sfu_latency: u32,
     pub tensor_latency: u32,
+    /// Between one warp's memory instructions, back to back.
+    pub memory_issue_interval: u32,
     /// What a control instruction holds its warp for, taken or not.
     pub branch_stall: u32,
     /// Finding the target of a taken branch, then fetching from it.
@@ -54,7 +56,7 @@ pub struct CoreTiming {
     pub instruction_line_interval: u32,
     pub constant_latency: u32,
     pub constant_miss_latency: u32,
-    /// For each distinct address of a constant load.
+    /// For each distinct word of a constant load.
     pub constant_interval: f64,
 }
 
@@ -80,8 +82,6 @@ pub struct L1Timing {
     pub request_interval: f64,
     /// Requests that can wait for the port before the load/store unit stops.
     pub port_queue: usize,
-    /// How long a write waits in L1 for others to the same sectors.
-    pub write_merge_window: u32,
     /// From a write reaching the unit to its registers being free again.
     pub operand_read_latency: u32,
     /// Writes and atomics that L2 has not yet taken.
@@ -117,6 +117,8 @@ pub struct L2Timing {
     pub read_interval: f64,
     pub write_interval: f64,
     pub atomic_interval: f64,
+    /// For each partly written line that a slice completes from DRAM.
+    pub merge_interval: f64,
     /// Between floating-point atomics on one address.
     pub float_atomic_latency: f64,
     /// Making an SM's writes visible to the whole chip.
@@ -154,6 +156,7 @@ const H100: Timing = Timing {
         fp64_latency: 8,
         sfu_latency: 17,
         tensor_latency: 33,
+        memory_issue_interval: 4,
         branch_stall: 5,
         branch_resolve: 3,
         branch_refetch: 2,
@@ -182,7 +185,6 @@ const H100: Timing = Timing {
         lg_queue: 16,
         request_interval: 1.0,
         port_queue: 16,
-        write_merge_window: 0,
         operand_read_latency: 10,
         writes_in_flight: 192,
         ideal: Ideal::NONE,
@@ -196,6 +198,7 @@ const H100: Timing = Timing {
         read_interval: 1.2,
         write_interval: 1.27,
         atomic_interval: 1.45,
+        merge_interval: 10.0,
         float_atomic_latency: 3.5,
         fence_latency: 580,
     },

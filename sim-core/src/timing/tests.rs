@@ -262,17 +262,37 @@ fn a_full_queue_to_the_load_store_unit_throttles_the_warp() {
     let mut bench = one_warp();
     bench.timing.l1.mio_queue = 2;
     let run = bench.run(&[&addressing(128), &[4, 5, 6, 7].map(|result| load(Space::Shared, result, 0))]);
-    // Each takes 32 passes. The fourth is ready 3 cycles after the first, and waits until the second starts.
-    assert_eq!(run.cycles_in(0, WarpState::MioThrottle), 32 - 3);
+    // Each takes 32 passes. The fourth is ready 12 cycles after the first, and waits until the second starts.
+    assert_eq!(run.cycles_in(0, WarpState::MioThrottle), 32 - 12);
 }
 
 #[test]
 fn a_store_holds_the_port_for_each_sector_and_the_launch_for_its_answer() {
-    let run = one_warp().run(&[&addressing(4), &[store(0), store(512), store(1024)]]);
-    // Issued a cycle apart, they leave four cycles apart.
-    assert_eq!(run.trip_times(), [L2_HIT, L2_HIT + 3, L2_HIT + 6]);
+    let mut bench = one_warp();
+    bench.timing.l1.request_interval = 2.0;
+    let run = bench.run(&[&addressing(4), &[store(0), store(512), store(1024), store(1024)]]);
+    // Issued four cycles apart, they leave eight apart. The last joins the one before it, which is still waiting.
+    assert_eq!(run.trip_times(), [L2_HIT, L2_HIT + 4, L2_HIT + 8, 0]);
     assert_eq!(run.profile.kernel_cycles, u64::from(run.timeline.trips[2].done));
     assert_eq!(run.profile.dram_read_bytes, 0);
+}
+
+#[test]
+fn a_store_keeps_its_registers_until_the_unit_has_read_them() {
+    let run = one_warp().run(&[&addressing(4), &[store(0), fadd(0, 9)]]);
+    assert_eq!(run.issues(0)[4] - run.issues(0)[3], 10);
+}
+
+#[test]
+fn a_third_register_operand_costs_half_a_cycle_unless_it_is_reused() {
+    let products = |first: [u16; 4]| {
+        let fma = |(index, first): (u16, u16)| {
+            compute(Op::Fma(Float::F32), 20 + index, &[r(first), r(10 + index), r(20 + index)])
+        };
+        one_warp().run(&[&(0..).zip(first).map(fma).collect::<Vec<_>>()]).issues(0)
+    };
+    assert_eq!(products([0, 1, 2, 3]), [0, 1, 3, 4, 6]);
+    assert_eq!(products([0; 4]), [0, 1, 2, 3, 4]);
 }
 
 #[test]

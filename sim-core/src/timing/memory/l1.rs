@@ -22,7 +22,6 @@ pub struct L1 {
     recent_writes: [(Request, Cycle); RECENT_WRITES],
     writes_sent: usize,
     hit_latency: Cycle,
-    write_merge_window: Cycle,
     request: Ticks,
     gpc: u32,
 }
@@ -39,7 +38,6 @@ impl L1 {
             recent_writes: Default::default(),
             writes_sent: 0,
             hit_latency: timing.hit_latency,
-            write_merge_window: timing.write_merge_window,
             request: ticks(timing.request_interval),
             gpc,
         }
@@ -111,7 +109,7 @@ impl L1 {
                 return l2.absorb(request, bytes, queued_at, counters);
             }
             let sent = self.send_write(request.sectors.count_ones(), start);
-            self.recent_writes[self.writes_sent % RECENT_WRITES] = (request, sent + self.write_merge_window);
+            self.recent_writes[self.writes_sent % RECENT_WRITES] = (request, sent);
             self.writes_sent = self.writes_sent.wrapping_add(1);
             let written = l2.write(request, bytes, self.gpc, sent, counters);
             self.writes.take_until(written.done);

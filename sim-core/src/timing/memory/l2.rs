@@ -36,9 +36,9 @@ struct Place {
 pub struct L2 {
     cache: Cache,
     sets_per_slice: u32,
-    /// One of each for each slice.
+    /// One of each for each slice. An atomic unit holds the line that it last worked on.
     ports: Vec<Calendar>,
-    atomic_units: Vec<Calendar>,
+    atomic_units: Vec<(Calendar, Line)>,
     shared_buffers: Vec<SharedBuffer>,
     /// For each GPC, reads that its other SMs can share, and when they were sent.
     recent_reads: Vec<(Request, Cycle)>,
@@ -78,7 +78,7 @@ impl L2 {
             cache: Cache::new(sets_per_slice * l2.slices),
             sets_per_slice,
             ports: vec![Calendar::default(); l2.slices as usize],
-            atomic_units: vec![Calendar::default(); atomic_units.max(1)],
+            atomic_units: vec![Default::default(); atomic_units.max(1)],
             shared_buffers,
             recent_reads: vec![Default::default(); device.full_die.gpcs as usize * RECENT_READS],
             atomic_slowdown,
@@ -102,7 +102,7 @@ impl L2 {
         let ports: u64 = self.ports.iter().map(|port| port.busy_ticks).sum();
         (
             ports / self.ports.len() as u64,
-            self.atomic_units.iter().map(|unit| unit.busy_ticks).max().unwrap_or(0),
+            self.atomic_units.iter().map(|(unit, _)| unit.busy_ticks).max().unwrap_or(0),
         )
     }
 
@@ -189,6 +189,7 @@ impl L2 {
             return Reply { done, level, queued: 0 };
         }
         let (fetched, reply) = if let Some(home) = behind {
+            let at = at + self.wait_for_port(home, at, missing.count_ones().div_ceil(2) * self.read);
             let reply = self.look_up(Request { sectors: missing, ..request }, home, None, at, counters);
             (missing, Reply { done: reply.done + self.timing.far_latency, ..reply })
         } else {
@@ -225,7 +226,9 @@ impl L2 {
         counters: &mut Counters,
     ) -> Reply {
         let (home, at) = (self.home(request.line), self.booking(sent));
-        let mut queued = self.wait_for_port(home, at, request.sectors.count_ones().max(2) * self.write);
+        // A write with a byte mask takes a turn more.
+        let turns = request.sectors.count_ones() + u32::from(whole_sectors(bytes) != request.sectors);
+        let mut queued = self.wait_for_port(home, at, turns.max(2) * self.write);
         queued += self.put(request, bytes, home, at + queued, counters);
         if self.is_far(gpc, home) {
             let near = self.set(Place { slice: home.slice ^ PARTITION_BIT, ..home });
@@ -295,12 +298,22 @@ impl L2 {
         else {
             return 0;
         };
-        let fetched = whole_bursts(held.dirty & !held.valid);
+        let fetched = held.dirty & !held.valid;
         held.valid |= fetched;
         let dirty = std::mem::take(&mut held.dirty);
         counters.dram_read_bytes += u64::from(fetched.count_ones() * SECTOR_BYTES);
         self.dram.access(displaced.line, fetched, false, at);
-        self.write_back(Some((displaced.line, dirty)), at, counters)
+        let merging = self.read_modify_write(displaced.line, at, ticks(self.timing.merge_interval)) - at;
+        merging.max(self.write_back(Some((displaced.line, dirty)), at, counters))
+    }
+
+    /// When the slice's atomic unit starts on the line. On another line than its last, a lone round takes half as long again.
+    fn read_modify_write(&mut self, line: Line, at: Cycle, cost: Ticks) -> Cycle {
+        let index = interleave(line / LINES_PER_CHUNK, self.atomic_units.len() as u32).0;
+        let (unit, held) = &mut self.atomic_units[index as usize];
+        let least =
+            if std::mem::replace(held, line) == line { 0 } else { ticks(1.5 * self.timing.atomic_interval) };
+        unit.serve(at, (f64::from(cost.max(least)) * self.atomic_slowdown) as Ticks)
     }
 
     /// `rounds` says for each sector how many lanes name the same word.
@@ -323,12 +336,8 @@ impl L2 {
         let (all, deepest) =
             rounds.iter().fold((0, 0), |(all, deepest), &n| (all + u32::from(n), deepest.max(u32::from(n))));
         let chained = if float { (deepest - 1) * ticks(self.timing.float_atomic_latency) } else { 0 };
-        let cost = (all * ticks(self.timing.atomic_interval))
-            .max(chained)
-            .max(ticks(1.5 * self.timing.atomic_interval));
-        let unit = interleave(request.line / LINES_PER_CHUNK, self.atomic_units.len() as u32).0;
-        let start = self.atomic_units[unit as usize]
-            .serve(entered, (f64::from(cost) * self.atomic_slowdown) as Ticks);
+        let cost = (all * ticks(self.timing.atomic_interval)).max(chained);
+        let start = self.read_modify_write(request.line, entered, cost);
         let crossing = if self.is_far(gpc, home) { self.timing.far_latency } else { 0 };
         let done =
             start.max(found.done).max(sent) + cost / TICKS_PER_CYCLE + self.hit_latency(gpc, home) + crossing;

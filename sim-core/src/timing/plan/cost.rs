@@ -42,6 +42,7 @@ pub enum Kind {
     /// A load from a fixed place in the constant bank.
     Constant {
         line: u8,
+        words: u8,
     },
     Load {
         volatile: bool,
@@ -58,6 +59,12 @@ pub enum Kind {
     Barrier,
     /// A point where the warp's paths join.
     Join,
+}
+
+impl Kind {
+    pub fn is_access(self) -> bool {
+        matches!(self, Self::Load { .. } | Self::Store | Self::Atomic { .. })
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -211,8 +218,9 @@ impl Costs<'_> {
         match constant_line(instruction) {
             Some(line) if self.device.compute_capability >= 90 => {
                 let core = &self.timing.core;
+                let words = instruction.result.map_or(1, |result| result.words);
                 Cost {
-                    kind: Kind::Constant { line },
+                    kind: Kind::Constant { line, words },
                     ..exchange(core.constant_interval, core.constant_latency)
                 }
             }

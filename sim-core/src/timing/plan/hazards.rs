@@ -115,9 +115,31 @@ fn least_stall(instruction: &Instruction, cost: &Cost, next: &Cost, core: &CoreT
         (_, Unit::Alu | Unit::FmaHeavy | Unit::Fp64 | Unit::Uniform) if next.unit == cost.unit => {
             (cost.interval / TICKS_PER_CYCLE).clamp(1, 4)
         }
+        (_, Unit::MioQueue | Unit::LgQueue) if cost.kind.is_access() && next.kind.is_access() => {
+            core.memory_issue_interval
+        }
         // The scoreboard takes a cycle to show that an entry is busy.
         _ if cost.kind == Kind::Sfu => 2,
         _ => 1,
+    }
+}
+
+/// A 64-bit product takes two cycles to write. The two register banks give two operands a cycle, so a third costs
+/// half a cycle unless the instruction before has left one in the reuse cache. Like ptxas, it takes them to be balanced.
+pub fn dispatch_halves(code: &[Instruction], costs: &[Cost], index: usize) -> u8 {
+    let instruction = &code[index];
+    let is_reused =
+        |register: &Register| index > 0 && code[index - 1].source_registers().any(|other| other == *register);
+    let mut read: Vec<_> = instruction
+        .source_registers()
+        .filter(|register| !register.uniform && !is_reused(register))
+        .map(|register| register.index)
+        .collect();
+    read.sort_unstable();
+    read.dedup();
+    match instruction.op {
+        Op::ImadWide { .. } | Op::ImadHigh { .. } if !instruction.uniform => 2,
+        _ => u8::from(costs[index].unit == Unit::Fp32 && read.len() > 2),
     }
 }
 

@@ -9,7 +9,7 @@ mod hazards;
 pub use cost::{Cost, Kind, Unit};
 
 use crate::device::{Device, Timing};
-use crate::isa::{Op, Program};
+use crate::isa::Program;
 use std::ops::Range;
 
 /// The scoreboard has an entry for each predicate, uniform register and register, in that order.
@@ -24,8 +24,8 @@ pub struct Planned {
     pub results: Range<Entry>,
     /// The entries that a write to memory keeps busy until it has read them.
     pub read_late: [Range<Entry>; 2],
-    /// It has a 64-bit result, which takes the dispatch port for a second cycle.
-    pub holds_dispatch: bool,
+    /// Half cycles for which it holds the register ports beyond its own cycle.
+    pub dispatch_halves: u8,
     /// In [`Plan::awaited`].
     awaits: Range<u32>,
     /// The line of the constant bank that an operand reads, which must be there before it issues.
@@ -57,9 +57,11 @@ impl Plan {
                     stall: stalls[index],
                     results: layout.results(&code[index]),
                     read_late: layout.read_late(&code[index]),
-                    holds_dispatch: matches!(code[index].op, Op::ImadWide { .. } | Op::ImadHigh { .. })
-                        && !code[index].uniform
-                        && device.units.issue_width == 1,
+                    dispatch_halves: if device.units.issue_width == 1 {
+                        hazards::dispatch_halves(code, &costs, index)
+                    } else {
+                        0
+                    },
                     awaits: first..awaited.len() as u32,
                     constant_line: cost::constant_line(&code[index]).filter(|_| !costs[index].is_variable()),
                 }

@@ -95,8 +95,10 @@ impl Sm {
             let unit = self.prepare(number, step.flow == Flow::Jumped, context);
             self.partitions[index].scheduler.sleep(rank, self.warps[number].accounted, unit);
         }
-        if planned.holds_dispatch {
-            let partition = &mut self.partitions[index];
+        let partition = &mut self.partitions[index];
+        partition.dispatch_debt += planned.dispatch_halves;
+        if partition.dispatch_debt >= 2 {
+            partition.dispatch_debt -= 2;
             partition.scheduler.wake(now + 1);
             partition.accounted = now + 2;
             charge(
@@ -180,9 +182,7 @@ impl Sm {
             }
             _ if !has_lanes => return,
             // The checker drops the lanes whose address is bad, which may be all of them.
-            Kind::Load { .. } | Kind::Store | Kind::Atomic { .. } if context.machine.access().lanes == 0 => {
-                return;
-            }
+            kind if kind.is_access() && context.machine.access().lanes == 0 => return,
             Kind::Sfu => pipes.occupy(cost, now) + Cycle::from(cost.latency),
             Kind::Exchange => {
                 let start = self.load_store.pipeline.serve(now, cost.interval);
@@ -199,8 +199,8 @@ impl Sm {
                 *opens = (start + Cycle::from(cost.latency)).max(*opens);
                 *opens
             }
-            Kind::Constant { line } => {
-                let passage = self.load_store.constant(line.into(), 1, now, timing);
+            Kind::Constant { line, words } => {
+                let passage = self.load_store.constant(line.into(), words.into(), now, timing);
                 pipes.enqueue(cost.unit, passage.start, now);
                 passage.reply.done
             }

@@ -55,6 +55,8 @@ struct Partition {
     seats: u32,
     /// The cycle up to which its ready warps' states are counted.
     accounted: Cycle,
+    /// Half cycles by which the register ports are behind.
+    dispatch_debt: u8,
 }
 
 #[derive(Clone)]
@@ -80,8 +82,13 @@ pub struct Sm {
 
 impl Sm {
     pub fn new(number: u32, gpc: u32, job: &Job, timing: &Timing) -> Self {
-        let partition =
-            Partition { scheduler: Scheduler::default(), pipes: Pipes::new(timing), seats: 0, accounted: 0 };
+        let partition = Partition {
+            scheduler: Scheduler::default(),
+            pipes: Pipes::new(timing),
+            seats: 0,
+            accounted: 0,
+            dispatch_debt: 0,
+        };
         Self {
             number,
             shape: job.shape,
