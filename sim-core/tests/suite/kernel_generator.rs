@@ -206,6 +206,8 @@ const LOOPS: &[&str] = &[
     "{ int $i = 0; do { $S if ($B) continue; $S } while (++$i < t % 5); }",
     "for (int $i = 0; $i < 6; ++$i) { $S if ($B) break; $S }",
     "for (int $i = n; $i >= 0; $i -= 2) $S",
+    "for (int $i = 0; $i < n; ++$i) { tile[3] += $U; mine[7] ^= in[$i]; }",
+    "for (int $i = 0; $i < t; ++$i) { u0 += mine[1]; if ($B) mine[1] = $U; tile[2] *= 3; }",
 ];
 
 struct Generator {

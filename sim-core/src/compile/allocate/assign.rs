@@ -1,6 +1,6 @@
 //! Gives each register a number: the lowest that is aligned and free for its whole life.
 
-use crate::compile::machine::{Class, Code, Inst, Lifetime, Liveness, Reg, Unit};
+use crate::compile::machine::{Class, Code, Inst, Lifetime, Reg, Unit};
 use crate::compile::schedule::Counts;
 use crate::isa::{Float, Op};
 
@@ -14,8 +14,12 @@ const REST_IN_LOOPS: u32 = 4;
 
 /// Each unit's number and how many numbers each class reaches, or the class that ran out.
 /// If `roomy`, freed registers get their rest.
-pub fn assign(code: &Code, sizes: Counts, roomy: bool) -> Result<(Vec<u16>, [u32; 3]), Class> {
-    let lifetimes = Liveness::new(code).lifetimes(code);
+pub fn assign(
+    code: &Code,
+    lifetimes: &[Lifetime],
+    sizes: Counts,
+    roomy: bool,
+) -> Result<(Vec<u16>, [u32; 3]), Class> {
     let accumulators = accumulators(code);
     let rests = if roomy { rests(code) } else { Vec::new() };
     let start = |reg: &Reg| {

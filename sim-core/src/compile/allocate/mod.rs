@@ -3,7 +3,7 @@
 mod assign;
 mod spill;
 
-use super::machine::{Class, Code};
+use super::machine::{Class, Code, Liveness};
 use super::schedule::{Counts, schedule, tighten};
 
 /// R1 is the stack pointer, and ptxas counts two more registers than a kernel names.
@@ -35,16 +35,11 @@ pub fn allocate(mut code: Code, cap: u32, array_bytes: u32) -> Allocation {
         let sizes = [(level - RESERVED) as i32, UNIFORM_REGISTERS, PREDICATES];
         let limits = [0, 1, 2].map(|class| sizes[class] - slack[class]);
         let mut attempt = code.clone();
-        for class in [Class::Predicate, Class::Uniform, Class::Vector] {
-            spill::relieve(
-                &mut attempt,
-                class,
-                limits[class as usize],
-                class != Class::Vector || level == cap,
-            );
-        }
+        spill::relieve(&mut attempt, limits, level == cap);
         schedule(&mut attempt, limits);
-        match assign::assign(&attempt, sizes, true).or_else(|_| assign::assign(&attempt, sizes, false)) {
+        let lifetimes = Liveness::new(&attempt).lifetimes(&attempt);
+        let assign = |roomy| assign::assign(&attempt, &lifetimes, sizes, roomy);
+        match assign(true).or_else(|_| assign(false)) {
             Ok((places, [vector, uniform, _])) => {
                 let registers = vector.max(2) + RESERVED - 1;
                 return Allocation { code: attempt, places, registers, uniform_registers: uniform };

@@ -3,6 +3,7 @@
 
 use crate::compile::ir::{self, Memory, Object, SlotId};
 use crate::compile::machine::*;
+use crate::compile::schedule::Counts;
 use crate::isa::{Access, Combine, Compare, Op, Space};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
@@ -52,13 +53,30 @@ pub fn least_registers(code: &Code) -> u32 {
     pressure(kept.map(|unit| &lifetimes[unit])).into_iter().max().unwrap_or(0) as u32
 }
 
-/// Brings the class within the limit, as far as constants alone can unless it `may_spill`.
-pub fn relieve(code: &mut Code, class: Class, mut limit: i32, may_spill: bool) {
-    let lifetimes = Liveness::new(code).lifetimes(code);
+/// Brings each class within its limit. Unless it may `use_memory`, vector registers get only as far as
+/// making constants again takes them.
+pub fn relieve(code: &mut Code, limits: Counts, use_memory: bool) {
+    let mut lifetimes = None;
+    for class in [Class::Predicate, Class::Uniform, Class::Vector] {
+        let known = lifetimes.get_or_insert_with(|| Liveness::new(code).lifetimes(code));
+        if relieve_class(code, known, class, limits[class as usize], use_memory || class != Class::Vector) {
+            lifetimes = None;
+        }
+    }
+}
+
+/// Says whether there was anything to do.
+fn relieve_class(
+    code: &mut Code,
+    lifetimes: &[Lifetime],
+    class: Class,
+    mut limit: i32,
+    may_spill: bool,
+) -> bool {
     let of_class = |unit: &usize| code.classes[*unit] == class && !lifetimes[*unit].0.is_empty();
     let mut pressure = pressure((1..lifetimes.len()).filter(of_class).map(|unit| &lifetimes[unit]));
     if pressure.iter().all(|&count| count <= limit) {
-        return;
+        return false;
     }
     let constants = constants(code);
     let mut costs = vec![0.0f32; lifetimes.len()];
@@ -107,6 +125,7 @@ pub fn relieve(code: &mut Code, class: Class, mut limit: i32, may_spill: bool) {
         homes.insert(first, home);
     }
     Spiller { code, class, homes, constants, insts: Vec::new() }.rewrite();
+    true
 }
 
 struct Spiller<'a> {

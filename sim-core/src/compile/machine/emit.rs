@@ -25,7 +25,10 @@ pub fn emit(allocation: &Allocation, start: Span) -> Vec<Instruction> {
             _ if !bodies[index].is_empty() || !opens[index].is_empty() || closes[index] => {}
             _ if sources.iter().any(|from| from.index() >= index) => {}
             Exit::End => destinations[index] = None,
-            Exit::Goto(next) if next.index() > index || sources.len() == 1 => {
+            Exit::Goto(next)
+                if next.index() > index
+                    || matches!(sources[..], [only] if code.blocks[only.index()].depth <= block.depth) =>
+            {
                 destinations[index] = destinations[next.index()]
             }
             _ => {}

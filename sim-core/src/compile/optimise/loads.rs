@@ -56,7 +56,9 @@ pub fn reuse(function: &mut Function) {
             }
         }
         if let Some(write) = Write::of(node.op) {
-            known.retain(|it| !write.changes(it.memory) || is_beside(rewriter.function, node, it));
+            known.retain(|it| {
+                !write.changes(it.memory) || is_beside(rewriter.function, node, it.address, it.memory)
+            });
         }
         let block = rewriter.block;
         let (memory, value, result) = match node.op {
@@ -103,13 +105,12 @@ fn hoist(rewriter: &mut Rewriter, writes: &[Vec<Write>], memory: Memory, address
     }
 }
 
-/// Whether a write is to other bytes from the same base.
-fn is_beside(function: &Function, write: Node, known: &Known) -> bool {
-    let Some(memory) = write.op.memory() else { return false };
-    let [(base, start), (other_base, other)] =
-        [write.args[0], known.address].map(|it| function.split_offset(it));
+/// Whether an operation is an access to other bytes from the same base.
+pub fn is_beside(function: &Function, node: Node, address: Value, memory: Memory) -> bool {
+    let Some(own) = node.op.memory() else { return false };
+    let [(base, start), (other_base, other)] = [node.args[0], address].map(|it| function.split_offset(it));
     base == other_base
-        && !(1 - i64::from(known.memory.bytes)..memory.bytes.into()).contains(&other.wrapping_sub(start))
+        && !(1 - i64::from(memory.bytes)..own.bytes.into()).contains(&other.wrapping_sub(start))
 }
 
 fn writes_in_loops(function: &Function) -> Vec<Vec<Write>> {

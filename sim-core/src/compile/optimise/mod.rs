@@ -12,6 +12,7 @@ mod rewrite;
 mod rotate;
 mod simplify;
 mod spaces;
+mod stores;
 mod tidy;
 mod trips;
 mod unroll;
@@ -39,6 +40,9 @@ pub fn optimise(function: &mut Function, options: &Options) {
     spaces::infer(function);
     loads::reuse(function);
     repeat(function, branches::flatten);
+    if stores::carry(function) {
+        simplify(function);
+    }
     if unroll::partly(function) {
         simplify(function);
         repeat(function, unroll::fully);
@@ -46,6 +50,7 @@ pub fn optimise(function: &mut Function, options: &Options) {
     addresses::share(function);
     simplify(function);
     loads::reuse(function);
+    stores::drop_overwritten(function);
     widen::widen(function);
     contract::contract(function);
     expand::before_simplifying(function, options);

@@ -51,7 +51,8 @@ fn skip_empty_blocks(function: &mut Function) {
             let passes = |parameter: &Value| edge.args.iter().filter(|arg| *arg == parameter).count() as u32;
             let self_contained = || function[id].parameters.iter().all(|it| uses[it.index()] == passes(it));
             let is_header = |block: BlockId| Some(block) != exit && loops.headed_by(block).is_some();
-            let is_lone_latch = graph.predecessors[id.index()].len() == 1
+            // Lanes that leave an inner loop must meet below it before they go round the outer one.
+            let is_lone_latch = matches!(graph.predecessors[id.index()][..], [only] if loops.of[only.index()] == loops.of[id.index()])
                 && loops.of[id.index()].is_some_and(|around| loops.all[around].header == edge.to);
             skippable[id.index()] = function[id].body.is_empty()
                 && !is_header(id)
@@ -81,14 +82,15 @@ fn join_straight_lines(function: &mut Function) {
 
 fn shape_loops(function: &mut Function) {
     let graph = Graph::new(function);
-    for Loop { header, latches, .. } in Loops::new(&graph).all {
+    let loops = Loops::new(&graph);
+    for &Loop { header, ref latches, .. } in &loops.all {
         let mut entries = graph.predecessors[header.index()].clone();
         entries.retain(|&from| !graph.dominates(header, from));
         if !matches!(entries[..], [only] if function[only].terminator.condition().is_none()) {
             funnel(function, &entries, header);
         }
-        if latches.len() > 1 {
-            funnel(function, &latches, header);
+        if latches.len() > 1 || loops.of[latches[0].index()] != loops.of[header.index()] {
+            funnel(function, latches, header);
         }
     }
 }

@@ -67,6 +67,20 @@ fn is_scaling(function: &Function, node: &Node) -> bool {
         && function.bits(node.args[1]).is_some()
 }
 
+/// nvcc inlines the library's slow paths, which make a loop too large to unroll.
+fn calls(rotated: &Rotated) -> u32 {
+    let size = |value: Value| match rotated.function[value].op {
+        Op::Native(isa::Op::Call { routine, double }) => routine.instructions(double),
+        _ => 0,
+    };
+    rotated.body().map(size).sum()
+}
+
+fn involves(function: &Function, value: Value, is_sought: &dyn Fn(Value) -> bool, depth: u32) -> bool {
+    is_sought(value)
+        || depth > 0 && function[value].args.iter().any(|&arg| involves(function, arg, is_sought, depth - 1))
+}
+
 fn full_count(rotated: &Rotated, room: &mut u32) -> Option<u32> {
     let function = rotated.function;
     let constants = rotated.constants();
@@ -79,13 +93,15 @@ fn full_count(rotated: &Rotated, room: &mut u32) -> Option<u32> {
             matches!(node.op, Op::Extend { .. } | Op::Word(_) | Op::Pack) || is_scaling(function, node);
         !(constants.contains(value) || is_offset || is_free || is_local(node))
     };
-    let size = rotated.body().filter(remains).count().max(1) as u32;
+    let size = (rotated.body().filter(remains).count() as u32 + calls(rotated)).max(1);
+    let is_counting = |value: Value| function.bits(value).is_none() && constants.contains(&value);
+    let indexes_array = |value: Value| {
+        is_local(&function[value]) && involves(function, function[value].args[0], &is_counting, 6)
+    };
     let most = match function[rotated.shape.header].unroll {
         Unroll::Full => LARGEST_LOOP,
         Unroll::By(factor) => factor.clamp(1, LARGEST_LOOP),
-        Unroll::Automatic if rotated.body().any(|value| is_local(&function[value])) => {
-            LOCAL_ARRAY_SIZE / size
-        }
+        Unroll::Automatic if rotated.body().any(indexes_array) => LOCAL_ARRAY_SIZE / size,
         Unroll::Automatic => AUTOMATIC_SIZE / size,
     };
     let trips = rotated.count(&constants, most.min(LARGEST_LOOP / rotated.body().count().max(1) as u32))?;
@@ -157,7 +173,7 @@ fn factors(rotated: &Rotated, is_invariant: &dyn Fn(Value) -> bool) -> Option<Ve
         count(&|_, node| matches!(node.op, Op::Native(op) if op == isa::Op::Bar || op.takes_member_mask()))
             > 0;
     let is_logic = |node: &Node| node.ty == Type::Bool && matches!(node.op, Op::Integer(_));
-    let first = match count(&|_, node| !is_scaling(function, node) && !is_logic(node)) {
+    let first = match count(&|_, node| !is_scaling(function, node) && !is_logic(node)) + calls(rotated) {
         _ if synchronises => 1,
         ..=FOURFOLD_SIZE => 4,
         size => 1 + u32::from(size <= TWOFOLD_SIZE),
