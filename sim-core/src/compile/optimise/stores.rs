@@ -60,7 +60,7 @@ pub fn carry(function: &mut Function) -> bool {
             hold(
                 function,
                 shape,
-                cells.add(load.ty),
+                cells.add(load.ty, None),
                 load,
                 &own,
                 exit.filter(|_| others.is_empty() && always_stores),
