@@ -116,6 +116,7 @@ browserTest("a draft survives another example, a link and a crash", async ({ pag
   await source(page).fill(KERNEL);
   await typeAfter(page, "= 1;", " // kept");
   await page.getByRole("combobox", { name: "Example" }).selectOption("one_warp");
+  await page.waitForURL(/example=one_warp/);
   await page.goto(link);
   await checked(page, "findings");
   await typeAfter(page, "int main() {", " // theirs");

@@ -66,7 +66,7 @@ export const theme = EditorView.theme({
   ".cm-textfield": { background: "var(--paper)" },
   ".comment, .comment .cuda, .cuda .comment": { color: "var(--muted)" },
   ".keyword": { fontWeight: "600" },
-  ".literal": { color: "var(--issuing)" },
+  ".literal": { color: "var(--literal)" },
   ".cuda": { color: "var(--accent)" },
   ".reached": { background: "color-mix(in srgb, var(--muted) 16%, transparent)" },
 });

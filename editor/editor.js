@@ -5,7 +5,7 @@ import { cpp } from "@codemirror/lang-cpp";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { lintGutter, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
-import { Annotation } from "@codemirror/state";
+import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { highlighting, runningLine, setRunningLine, theme } from "./appearance.js";
 
@@ -24,6 +24,15 @@ function position(doc, line, column) {
   const { from, text } = doc.line(Math.min(line, doc.lines));
   return from + [...text].slice(0, Math.max(column - 1, 0)).join("").length;
 }
+
+/** A whole file starts with includes and ends with host code, but its kernel is what the reader came to see. */
+const showKernelOfNewText = EditorState.transactionExtender.of(({ changes, startState, newDoc }) => {
+  let isWhole = false;
+  changes.iterChangedRanges((from, to) => (isWhole = to - from === startState.doc.length));
+  if (!isWhole) return null;
+  const kernel = Math.max(newDoc.toString().indexOf("__global__"), 0);
+  return { effects: EditorView.scrollIntoView(newDoc.lineAt(kernel).from, { y: "start", yMargin: 60 }) };
+});
 
 class CudaEditor extends HTMLElement {
   static observedAttributes = ["text", "marks", "running", "cursor"];
@@ -46,7 +55,7 @@ class CudaEditor extends HTMLElement {
       doc: this.getAttribute("text")?.replace(/^\ufeff/, ""),
       extensions: [
         [cpp(), highlighting, theme, runningLine, lintGutter(), lineNumbers(), placeholder(PROMPT)],
-        [history(), bracketMatching(), indentOnInput(), indentUnit.of("    "), tell],
+        [history(), bracketMatching(), indentOnInput(), indentUnit.of("    "), tell, showKernelOfNewText],
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap, indentWithTab]),
         EditorView.contentAttributes.of({ "aria-label": "CUDA source. Escape, then Tab, leaves it." }),
         // The page opens a dropped file in place of the text.
@@ -82,7 +91,7 @@ function showText(view, text) {
   const insert = view.state.toText(text.replace(/^\ufeff/, ""));
   if (insert.eq(view.state.doc)) return;
   const changes = { from: 0, to: view.state.doc.length, insert };
-  view.dispatch({ changes, selection: { anchor: 0 }, scrollIntoView: true, annotations: fromPage.of(true) });
+  view.dispatch({ changes, selection: { anchor: 0 }, annotations: fromPage.of(true) });
 }
 
 /**

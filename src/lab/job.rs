@@ -100,6 +100,7 @@ impl Job {
             source: self.files().filter(|_| !self.source().trim().is_empty())?,
             device: self.device.id.into(),
             choices: self.choices.clone(),
+            may_cast: from_file.is_some(),
             inherited: from_file.map_or(self.example?.launch(None), |file| file.launch),
         })
     }

@@ -71,7 +71,9 @@ fn with_line(Diagnostic { span, message }: &Diagnostic) -> String {
 pub fn trouble(lab: Lab) -> AnyView {
     let show = move |trouble: Trouble| {
         let lead = match trouble {
-            Trouble::Halted | Trouble::Job(Failure::Fault(_) | Failure::CycleLimit { .. }) => "Stopped: ",
+            Trouble::Halted | Trouble::Job(Failure::Fault(_) | Failure::CycleLimit { .. }) => {
+                "Not finished: "
+            }
             _ => "This cannot run: ",
         };
         let text = trouble.diagnostics(&lab.job.read()).iter().map(with_line).collect::<Vec<_>>().join("\n");

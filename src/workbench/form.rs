@@ -78,7 +78,10 @@ fn form(bench: Workbench, proposal: &Proposal) -> AnyView {
         </header>
         {resized}
         <div class="fields">{draft.fields.iter().map(|field| given_field(bench, proposal, field)).collect_view()}{cycle_limit(bench)}</div>
-        <p class="aside">"Contents can be " <code>{FILLS}</code> "."</p>
+        <p class="aside">
+            "Contents can be " {FILLS} ". Index counts 0, 1, 2 and so on; uniform is random, from 0 to 1; "
+            "below:K is random whole numbers."
+        </p>
     }
     .into_any()
 }

@@ -11,7 +11,9 @@ mod toolbar;
 use crate::lab::Lab;
 use crate::lab::job::Job;
 use crate::link::LARGEST_SOURCE;
+use crate::ui::screen::prefers_reduced_motion;
 use leptos::prelude::*;
+use sim_core::launch::discover::Choices;
 use sim_core::source::Span;
 
 #[derive(Clone, Copy)]
@@ -67,9 +69,17 @@ impl Workbench {
             return self.warning.set(Some(TOO_LARGE));
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let is_new = !drafts::continues(self.lab.job.read_untracked().source(), &text);
+        if is_new && !prefers_reduced_motion() {
+            self.lab.player.playing.set(true);
+        }
         self.change(&|job| {
-            if !drafts::continues(job.source(), &text) {
-                (job.threads, job.registers, job.shared) = (None, None, 0);
+            if is_new {
+                (job.threads, job.registers, job.shared, job.launch_file) = (None, None, 0, None);
+                let name = job.choices.kernel.as_deref().and_then(|id| id.split(['<', '#']).next());
+                if name.is_none_or(|name| !text.contains(name)) {
+                    job.choices = Choices::default();
+                }
             }
             let is_original = job.example.is_some_and(|example| example.source == text);
             job.edited_source = (!is_original).then(|| text.as_str().into());

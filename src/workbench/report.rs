@@ -49,7 +49,7 @@ pub fn problems(lab: Lab) -> Vec<Problem> {
             Trouble::Job(Failure::Compile(_)) => ("Error", None),
             Trouble::Job(Failure::Launch(_)) => ("Launch refused", None),
             Trouble::Job(Failure::Fault(fault)) => ("Fault", Some(fault.place)),
-            _ => ("Stopped", None),
+            _ => ("Not finished", None),
         };
         for Diagnostic { span, message } in trouble.diagnostics(&lab.job.read()) {
             let span = if moment.is_some() { Span::default() } else { span };

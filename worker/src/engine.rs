@@ -43,7 +43,9 @@ impl Engine {
 mod tests {
     use super::*;
     use crate::Stretch;
+    use sim_core::execute::FindingKind;
     use sim_core::launch::{Argument, Buffer, Element, Fill, Launch};
+    use sim_core::report::Checked;
     use sim_core::session::{Failure, Overrides, Scenario};
     use sim_core::source::Source;
 
@@ -100,6 +102,18 @@ mod tests {
         let runs = |replies: Vec<Reply>| [1, 2].map(|run| replies.iter().any(|reply| reply.run == run));
         assert_eq!(runs(replies(&mut engine, orders)), [false, true]);
         assert_eq!(runs(replies(&mut engine, vec![(1, Order::Hold(false))])), [true, false]);
+    }
+
+    #[test]
+    fn a_checked_run_goes_on_past_whole_warps_out_of_bounds() {
+        let Order::Start(mut scenario) = start(Overrides::default()) else { unreachable!() };
+        scenario.source.files[0].text =
+            "__global__ void k(int* out) { *out = out[threadIdx.x + 5000]; }".into();
+        scenario.check = true;
+        let replies = replies(&mut Engine::default(), vec![(1, Order::Start(scenario))]);
+        let News::Outcome(outcome) = &replies.last().unwrap().news else { panic!("the outcome comes last") };
+        assert_eq!((outcome.checked, outcome.buffers[0].len), (Checked::Everything, 4096));
+        assert!(outcome.findings.iter().any(|finding| finding.kind == FindingKind::OutOfBounds));
     }
 
     #[test]

@@ -44,6 +44,8 @@ pub struct Question {
     pub choices: Choices,
     /// The launch that the source had before it was edited.
     pub inherited: Launch,
+    /// A launch file may pass a buffer as another type. For an example, that means an edit has outgrown its launch.
+    pub may_cast: bool,
 }
 
 pub type Answer = Result<Proposal, Vec<Diagnostic>>;

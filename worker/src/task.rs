@@ -140,8 +140,9 @@ impl Task {
 }
 
 fn answer(question: &Question, tell: &mut dyn FnMut(News)) -> Result<(), Failure> {
-    let device = Device::find(&question.device).map_err(|error| Failure::UnknownDevice(error.to_string()))?;
-    tell(News::Proposed(Box::new(propose(&question.source, device, &question.choices, &question.inherited))));
+    let Question { source, device, choices, inherited, may_cast } = question;
+    let device = Device::find(device).map_err(|error| Failure::UnknownDevice(error.to_string()))?;
+    tell(News::Proposed(Box::new(propose(source, device, choices, inherited, *may_cast))));
     Ok(())
 }
 

@@ -22,11 +22,13 @@ pub struct Proposal {
     pub blocks: Vec<[u32; 3]>,
 }
 
+/// With `may_cast`, the inherited buffers need not have the types that the kernel's pointers have.
 pub fn propose(
     source: &Source,
     device: &Device,
     choices: &Choices,
     inherited: &Launch,
+    may_cast: bool,
 ) -> Result<Proposal, Vec<Diagnostic>> {
     let unit = parse(source, None).map_err(|error| vec![error])?;
     let outline = Outline::new(&unit);
@@ -42,7 +44,7 @@ pub fn propose(
             let program = compile_for(source, &inherited.kernel, device).ok()?;
             Machine::new(program.clone(), inherited, false).ok()?;
             let mut plan = Plan::of_launch(&program, inherited.clone());
-            has_same_elements(&plan).then_some(())?;
+            (may_cast || has_same_elements(&plan)).then_some(())?;
             plan.apply(&choices.values);
             let mut fields = plan.fields();
             let launch = conclude(plan, &mut fields, &choices.values);
@@ -82,7 +84,8 @@ mod tests {
             Launch { kernel: "fill".into(), grid: [3, 1, 1], block: [128, 1, 1], args, ..Launch::default() };
         let values = values.iter().map(|&(key, text)| (key.into(), text.into())).collect();
         let choices = Choices { kernel: kernel.map(String::from), values };
-        propose(&Source::single("k.cu", text), Device::find("h100").unwrap(), &choices, &inherited).unwrap()
+        propose(&Source::single("k.cu", text), Device::find("h100").unwrap(), &choices, &inherited, false)
+            .unwrap()
     }
 
     #[test]

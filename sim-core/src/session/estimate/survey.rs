@@ -84,7 +84,12 @@ impl Survey {
                     };
                     let access = machine.access();
                     let is_memory = matches!(op, Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. });
-                    if is_memory && lanes != 0 && matches!(access.space, Space::Global | Space::Local) {
+                    // A checked run leaves out the lanes of a bad access.
+                    if is_memory
+                        && lanes != 0
+                        && access.lanes != 0
+                        && matches!(access.space, Space::Global | Space::Local)
+                    {
                         coalescer.split(access, 0);
                         self.requests += coalescer.requests().len() as u64;
                         if access.space == Space::Global && !matches!(op, Op::Store { .. }) {
