@@ -43,7 +43,7 @@ pub struct CoreTiming {
     pub branch_resolve: u32,
     pub branch_refetch: u32,
     /// Between one partition's fetches from new targets.
-    pub refetch_interval: f64,
+    pub refetch_interval: u32,
     /// Checking whether a warp's lanes have all arrived, at a join or an exit.
     pub convergence_latency: u32,
     /// Freeing a finished warp's slot.
@@ -57,7 +57,7 @@ pub struct CoreTiming {
     pub constant_latency: u32,
     pub constant_miss_latency: u32,
     /// For each distinct word of a constant load.
-    pub constant_interval: f64,
+    pub constant_interval: u32,
 }
 
 /// The load/store unit, with the array that holds L1 and shared memory.
@@ -160,7 +160,7 @@ const H100: Timing = Timing {
         branch_stall: 5,
         branch_resolve: 3,
         branch_refetch: 2,
-        refetch_interval: 5.0,
+        refetch_interval: 5,
         convergence_latency: 8,
         drain_latency: 14,
         instruction_cache_bytes: 32 * KB,
@@ -169,7 +169,7 @@ const H100: Timing = Timing {
         instruction_line_interval: 21,
         constant_latency: 20,
         constant_miss_latency: 200,
-        constant_interval: 2.0,
+        constant_interval: 2,
     },
     l1: L1Timing {
         shared_latency: 23,
@@ -205,19 +205,19 @@ const H100: Timing = Timing {
     dram: DramTiming {
         channels: 160,
         row_bytes: KB,
-        latency: 285,
+        latency: 280,
         activation_interval: 1.5,
         write_cost: 1.07,
         turnaround: 2.0,
-        refresh_period: 7700,
-        refresh_time: 320,
+        refresh_period: 14_400,
+        refresh_time: 600,
     },
 };
 
 const H200: Timing = Timing {
     launch: LaunchTiming { fixed_cost: 2520, ..H100.launch },
     l2: L2Timing { slices: 96, ..H100.l2 },
-    dram: DramTiming { channels: 192, latency: 262, activation_interval: 1.6, ..H100.dram },
+    dram: DramTiming { channels: 192, latency: 257, activation_interval: 1.6, ..H100.dram },
     ..H100
 };
 

@@ -1,9 +1,22 @@
 //! How full each part of the chip was.
 
 use super::Gpu;
-use super::server::{TICKS_PER_CYCLE, ticks};
+use super::plan::{Cost, Unit};
+use super::server::{TICKS_PER_CYCLE, Ticks, ticks};
 use crate::report::Part;
 use std::collections::BTreeMap;
+
+/// How long an instruction holds a part that each partition has to itself.
+fn ticks_in(part: Part, cost: &Cost) -> Ticks {
+    match (part, cost.unit) {
+        (Part::Schedulers, _) => TICKS_PER_CYCLE,
+        (Part::Fma, Unit::Fp32 | Unit::FmaHeavy) | (Part::Alu, Unit::Alu) | (Part::Fp64, Unit::Fp64) => {
+            cost.interval
+        }
+        (Part::Sfu, Unit::Sfu) | (Part::Tensor, Unit::Tensor) => cost.interval,
+        _ => 0,
+    }
+}
 
 impl Gpu {
     pub(super) fn utilisation(&self, job: usize, cycles: u64) -> BTreeMap<Part, f64> {
@@ -11,7 +24,10 @@ impl Gpu {
         let span = cycles.max(1) as f64 * f64::from(TICKS_PER_CYCLE);
         let sms = || job.sms.clone().filter_map(|number| self.sms[number as usize].as_ref());
         let in_sms = |(part, copies): (Part, u32)| {
-            let busy: u64 = sms().map(|(_, sm)| sm.busy_ticks(part)).sum();
+            let issued = job.plan.instructions.iter().zip(&job.counters.instructions);
+            let in_pipes =
+                issued.map(|(planned, counted)| counted.issued * u64::from(ticks_in(part, &planned.cost)));
+            let busy: u64 = in_pipes.chain(sms().map(|(_, sm)| sm.busy_ticks(part))).sum();
             (part, busy as f64 / f64::from(copies * job.sms.len() as u32) / span)
         };
         let fma_pipes = units.schedulers * if units.has_split_fma_pipe() { 2 } else { 1 };

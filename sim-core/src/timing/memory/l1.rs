@@ -1,13 +1,13 @@
 //! One SM's L1, written through, and its port to the crossbar.
 
 use super::cache::Cache;
-use super::{Coalescer, L2, LINE_BYTES, Line, Reply, Request, interleave};
+use super::{Coalescer, L2, LINE_BYTES, Line, Reply, Request, Sectors, interleave};
 use crate::device::L1Timing;
 use crate::report::Level;
 use crate::timing::counters::Counters;
 use crate::timing::server::{Cycle, Places, Server, Ticks, ticks};
 
-const RECENT_WRITES: usize = 8;
+const RECENT_WRITES: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct L1 {
@@ -19,7 +19,8 @@ pub struct L1 {
     /// Requests on their way to the port.
     outgoing: Places,
     /// The latest writes, and when each leaves: until then, later writes to its sectors join it.
-    recent_writes: [(Request, Cycle); RECENT_WRITES],
+    recent_lines: [Line; RECENT_WRITES],
+    recent_writes: [(Sectors, Cycle); RECENT_WRITES],
     writes_sent: usize,
     hit_latency: Cycle,
     request: Ticks,
@@ -35,6 +36,7 @@ impl L1 {
             misses: Places::new(lines as usize),
             writes: Places::new(timing.writes_in_flight),
             outgoing: Places::new(timing.port_queue),
+            recent_lines: [Line::MAX; RECENT_WRITES],
             recent_writes: Default::default(),
             writes_sent: 0,
             hit_latency: timing.hit_latency,
@@ -100,16 +102,17 @@ impl L1 {
             counters.l1.count(request.sectors, request.sectors & !held.valid);
             held.valid |= request.sectors;
             let queued_at = start.max(self.outgoing.free());
-            let joins = |&(waiting, leaves): &(Request, Cycle)| {
-                (waiting.line == request.line)
-                    & (request.sectors & !waiting.sectors == 0)
-                    & (leaves > queued_at)
+            let joins = |(&line, &(sectors, leaves)): (&Line, &(Sectors, Cycle))| {
+                line == request.line && request.sectors & !sectors == 0 && leaves > queued_at
             };
-            if self.recent_writes.iter().any(joins) {
+            if self.recent_lines.contains(&request.line)
+                && self.recent_lines.iter().zip(&self.recent_writes).any(joins)
+            {
                 return l2.absorb(request, bytes, queued_at, counters);
             }
             let sent = self.send_write(request.sectors.count_ones(), start);
-            self.recent_writes[self.writes_sent % RECENT_WRITES] = (request, sent);
+            let place = self.writes_sent % RECENT_WRITES;
+            (self.recent_lines[place], self.recent_writes[place]) = (request.line, (request.sectors, sent));
             self.writes_sent = self.writes_sent.wrapping_add(1);
             let written = l2.write(request, bytes, self.gpc, sent, counters);
             self.writes.take_until(written.done);

@@ -42,7 +42,6 @@ pub enum Kind {
     /// A load from a fixed place in the constant bank.
     Constant {
         line: u8,
-        words: u8,
     },
     Load {
         volatile: bool,
@@ -220,8 +219,8 @@ impl Costs<'_> {
                 let core = &self.timing.core;
                 let words = instruction.result.map_or(1, |result| result.words);
                 Cost {
-                    kind: Kind::Constant { line, words },
-                    ..exchange(core.constant_interval, core.constant_latency)
+                    kind: Kind::Constant { line },
+                    ..exchange(f64::from(core.constant_interval * u32::from(words)), core.constant_latency)
                 }
             }
             // ptxas spells a move for whichever pipe is idle.

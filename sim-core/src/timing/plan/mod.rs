@@ -12,6 +12,9 @@ use crate::device::{Device, Timing};
 use crate::isa::Program;
 use std::ops::Range;
 
+/// In the instruction cache.
+pub const INSTRUCTIONS_PER_LINE: u32 = 8;
+
 /// The scoreboard has an entry for each predicate, uniform register and register, in that order.
 pub type Entry = u16;
 
@@ -26,6 +29,8 @@ pub struct Planned {
     pub read_late: [Range<Entry>; 2],
     /// Half cycles for which it holds the register ports beyond its own cycle.
     pub dispatch_halves: u8,
+    /// The next instruction's unit, where this one is arithmetic and that one waits for nothing else.
+    pub runs_into: Option<Unit>,
     /// In [`Plan::awaited`].
     awaits: Range<u32>,
     /// The line of the constant bank that an operand reads, which must be there before it issues.
@@ -46,7 +51,7 @@ impl Plan {
         let layout = hazards::Layout::of(program);
         let stalls = hazards::stall_counts(code, &costs, layout, &timing.core);
         let mut awaited = Vec::new();
-        let instructions = hazards::scoreboard_waits(code, &costs, layout)
+        let mut instructions: Vec<Planned> = hazards::scoreboard_waits(code, &costs, layout)
             .into_iter()
             .enumerate()
             .map(|(index, entries)| {
@@ -62,11 +67,20 @@ impl Plan {
                     } else {
                         0
                     },
+                    runs_into: None,
                     awaits: first..awaited.len() as u32,
                     constant_line: cost::constant_line(&code[index]).filter(|_| !costs[index].is_variable()),
                 }
             })
             .collect();
+        for index in
+            (1..instructions.len()).filter(|&index| !(index as u32).is_multiple_of(INSTRUCTIONS_PER_LINE))
+        {
+            let (cost, next) = (costs[index - 1], &instructions[index]);
+            let is_free = next.awaits.is_empty() && next.constant_line.is_none();
+            instructions[index - 1].runs_into =
+                (is_free && cost.kind == Kind::Fixed && cost.unit != Unit::Control).then_some(next.cost.unit);
+        }
         Self { instructions, awaited, scoreboard_entries: layout.entries() }
     }
 

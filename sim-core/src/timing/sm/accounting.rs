@@ -26,11 +26,22 @@ impl Warp {
     /// The same, while it waits for the result of the instruction `producer`.
     #[inline(always)]
     pub fn hold_for(&mut self, state: WarpState, end: Cycle, producer: Option<u32>, context: &mut Context) {
-        let (from, to) = (self.accounted, self.accounted.max(end));
-        context.counters.states[state as usize] += u64::from(to - from);
-        (self.accounted, self.state) = (to, if to > from { state } else { self.state });
-        if context.watched && to > from {
-            self.record(state, from..to, producer, context);
+        if end > self.accounted {
+            context.counters.states[state as usize] += u64::from(end - self.accounted);
+            if context.watched {
+                self.record(state, self.accounted..end, producer, context);
+            }
+            (self.accounted, self.state) = (end, state);
+        }
+    }
+
+    /// The cycle in which it issues. Those cycles are counted with the instructions.
+    #[inline(always)]
+    pub fn select(&mut self, now: Cycle, context: &mut Context) {
+        self.accounted = now + 1;
+        if context.watched {
+            self.state = WarpState::Selected;
+            self.record(WarpState::Selected, now..now + 1, None, context);
         }
     }
 

@@ -1,10 +1,10 @@
 //! One SM's instruction and constant caches, which start each launch cold.
 
 use crate::device::CoreTiming;
+use crate::timing::plan::INSTRUCTIONS_PER_LINE;
 use crate::timing::server::Cycle;
 
 const INSTRUCTION_BYTES: u32 = 16;
-pub const INSTRUCTIONS_PER_LINE: u32 = 8;
 
 #[derive(Clone, Debug)]
 pub struct InstructionCache {

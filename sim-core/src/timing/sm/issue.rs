@@ -1,20 +1,20 @@
 //! Issuing one instruction, and working out when the warp will be ready for its next.
 
 use super::accounting::charge;
-use super::fetch::INSTRUCTIONS_PER_LINE;
 use super::load_store::Passage;
 use super::warp::{Pending, Warp};
-use super::{Context, MAX_PARTITIONS, Sm};
-use crate::execute::{Block, Fault, Flow};
+use super::{Context, MAX_PARTITIONS, Partition, Sm};
+use crate::execute::{Block, Fault, Flow, Step};
 use crate::report::{Issue, Journey, MemoryTrip, WarpState};
-use crate::timing::plan::{Kind, Planned, Unit};
-use crate::timing::server::{Cycle, Server, ticks};
+use crate::timing::plan::{INSTRUCTIONS_PER_LINE, Kind, Planned, Unit};
+use crate::timing::server::{Cycle, Server, TICKS_PER_CYCLE};
 
 impl Warp {
     /// Moves to the path that runs next.
     #[inline(always)]
     pub fn follow_path(&mut self, block: &Block) {
-        (self.pc, self.lanes) = (block.pc(self.in_block.into()), block.lanes(self.in_block.into()));
+        let warp = self.in_block.into();
+        (self.pc, self.lanes) = (block.pc(warp), block.lanes(warp));
     }
 
     fn jump(&mut self, block: &Block, stall: u8, refetch: &mut Server, now: Cycle, context: &mut Context) {
@@ -24,7 +24,7 @@ impl Warp {
         // Turning to other lanes means looking for them first.
         let switches = self.lanes & lanes == 0;
         let resolved = stalled + core.branch_resolve + if switches { core.convergence_latency } else { 0 };
-        let fetched = refetch.serve(resolved, ticks(core.refetch_interval)) + core.branch_refetch;
+        let fetched = refetch.serve(resolved, core.refetch_interval * TICKS_PER_CYCLE) + core.branch_refetch;
         self.hold(WarpState::Wait, stalled, context);
         self.hold(WarpState::BranchResolving, resolved, context);
         self.hold(WarpState::NoInstruction, fetched, context);
@@ -50,8 +50,7 @@ impl Sm {
         counted.issued += 1;
         counted.lanes += u64::from(warp.lanes.count_ones());
         counted.cycles += u64::from(now + 1 - std::mem::replace(&mut warp.charged, now + 1));
-        warp.accounted = now;
-        warp.hold(WarpState::Selected, now + 1, context);
+        warp.select(now, context);
         if let Kind::Routine(length) = planned.cost.kind {
             warp.routine_progress = (warp.routine_progress + 1) % length;
             if warp.routine_progress != 0 {
@@ -63,17 +62,49 @@ impl Sm {
         }
 
         partition.scheduler.issued(rank, planned.cost.unit);
-        let step = context.machine.step(&mut self.residents[slot].block, warp.in_block.into(), now)?;
-        if planned.cost.kind == Kind::Fixed {
+        let block = &mut self.residents[slot].block;
+        let step = context.machine.step(block, warp.in_block.into(), now)?;
+        let is_fixed = matches!(planned.cost.kind, Kind::Fixed | Kind::Routine(_));
+        if is_fixed {
             partition.pipes.occupy(&planned.cost, now);
-        } else {
-            self.dispatch(number, planned, step.lanes != 0, now, context);
         }
+        // Most instructions leave the warp nothing to wait for but their stall count.
+        if let Some(unit) = planned.runs_into
+            && step.flow == Flow::Next
+            && !context.watched
+        {
+            warp.follow_path(block);
+            context.counters.states[WarpState::Wait as usize] += u64::from(planned.stall - 1);
+            partition.scheduler.sleep(rank, now + Cycle::from(planned.stall), unit);
+        } else {
+            if !is_fixed {
+                self.dispatch(number, planned, step.lanes != 0, now, context);
+            }
+            self.move_on(number, rank, planned, step, now, context);
+        }
+        if planned.dispatch_halves != 0 {
+            self.hold_dispatch(index, planned.dispatch_halves, now, context);
+        }
+        Ok(())
+    }
+
+    /// Takes the warp past the instruction that it has issued.
+    #[inline(always)]
+    fn move_on(
+        &mut self,
+        number: usize,
+        rank: usize,
+        planned: &Planned,
+        step: Step,
+        now: Cycle,
+        context: &mut Context,
+    ) {
         if context.watched {
             self.record_effects(number, step.lanes, now, context);
         }
-        let (warp, block) = (&mut self.warps[number], &self.residents[slot].block);
-        let stalled = now + Cycle::from(planned.stall);
+        let warp = &mut self.warps[number];
+        let (index, slot) = (usize::from(warp.partition) % MAX_PARTITIONS, usize::from(warp.slot));
+        let (block, stalled) = (&self.residents[slot].block, now + Cycle::from(planned.stall));
         match step.flow {
             Flow::Next => {
                 warp.follow_path(block);
@@ -95,25 +126,28 @@ impl Sm {
             let unit = self.prepare(number, step.flow == Flow::Jumped, context);
             self.partitions[index].scheduler.sleep(rank, self.warps[number].accounted, unit);
         }
-        let partition = &mut self.partitions[index];
-        partition.dispatch_debt += planned.dispatch_halves;
-        if partition.dispatch_debt >= 2 {
-            partition.dispatch_debt -= 2;
-            partition.scheduler.wake(now + 1);
-            partition.accounted = now + 2;
+        if step.releases_barrier {
+            self.release_barrier(slot, now, context);
+        }
+    }
+
+    /// Once the register ports are a whole cycle behind, nothing issues in the next.
+    #[inline(never)]
+    fn hold_dispatch(&mut self, index: usize, halves: u8, now: Cycle, context: &mut Context) {
+        let Partition { scheduler, dispatch_debt, accounted, .. } = &mut self.partitions[index];
+        *dispatch_debt += halves;
+        if *dispatch_debt >= 2 {
+            (*dispatch_debt, *accounted) = (*dispatch_debt - 2, now + 2);
+            scheduler.wake(now + 1);
             charge(
-                &partition.scheduler,
+                scheduler,
                 &self.warps,
-                partition.scheduler.ready(),
+                scheduler.ready(),
                 WarpState::DispatchStall,
                 now + 1..now + 2,
                 context,
             );
         }
-        if step.releases_barrier {
-            self.release_barrier(slot, now, context);
-        }
-        Ok(())
     }
 
     /// Holds the warp until its next instruction is fetched and has its operands. Gives the unit that it needs.
@@ -135,17 +169,16 @@ impl Sm {
                 context,
             );
         }
-        let awaited = plan.awaited(next);
-        if !awaited.is_empty() {
-            let scoreboard = &self.scoreboards[number * plan.scoreboard_entries..];
-            let later =
-                |last: Pending, pending: Pending| if pending.arrives > last.arrives { pending } else { last };
-            let last =
-                awaited.iter().map(|&entry| scoreboard[usize::from(entry)]).fold(Pending::default(), later);
+        let mut last = Pending { arrives: warp.accounted, producer: 0 };
+        for &entry in plan.awaited(next) {
+            let pending = self.scoreboards[number * plan.scoreboard_entries + usize::from(entry)];
+            last = if pending.arrives > last.arrives { pending } else { last };
+        }
+        if last.arrives > warp.accounted {
             let from_memory = plan.instructions[last.producer as usize].cost.unit == Unit::LgQueue;
             let state = if from_memory { WarpState::LongScoreboard } else { WarpState::ShortScoreboard };
             // The wait is the producer's cost, and not that of the instruction which happens to need its result.
-            let wait = last.arrives.saturating_sub(warp.accounted);
+            let wait = last.arrives - warp.accounted;
             context.counters.instructions[last.producer as usize].cycles += u64::from(wait);
             warp.charged += wait;
             warp.hold_for(state, last.arrives, Some(last.producer), context);
@@ -167,10 +200,7 @@ impl Sm {
         let (pc, pipes) = (warp.pc, &mut self.partitions[usize::from(warp.partition) % MAX_PARTITIONS].pipes);
         let first = number * context.plan.scoreboard_entries;
         let arrives = match cost.kind {
-            Kind::Fixed | Kind::Routine(_) => {
-                pipes.occupy(cost, now);
-                return;
-            }
+            Kind::Fixed | Kind::Routine(_) => return,
             Kind::Join => {
                 let stalled = now + timing.core.branch_stall;
                 warp.hold(WarpState::Wait, stalled, context);
@@ -183,7 +213,10 @@ impl Sm {
             _ if !has_lanes => return,
             // The checker drops the lanes whose address is bad, which may be all of them.
             kind if kind.is_access() && context.machine.access().lanes == 0 => return,
-            Kind::Sfu => pipes.occupy(cost, now) + Cycle::from(cost.latency),
+            Kind::Sfu => {
+                pipes.occupy(cost, now);
+                now + Cycle::from(cost.latency)
+            }
             Kind::Exchange => {
                 let start = self.load_store.pipeline.serve(now, cost.interval);
                 pipes.enqueue(cost.unit, start, now);
@@ -199,8 +232,8 @@ impl Sm {
                 *opens = (start + Cycle::from(cost.latency)).max(*opens);
                 *opens
             }
-            Kind::Constant { line, words } => {
-                let passage = self.load_store.constant(line.into(), words.into(), now, timing);
+            Kind::Constant { line } => {
+                let passage = self.load_store.constant(line.into(), cost.interval, now, timing);
                 pipes.enqueue(cost.unit, passage.start, now);
                 passage.reply.done
             }

@@ -11,7 +11,7 @@ use crate::timing::memory::{
     Coalescer, L1, L2, Line, Reply, bank_passes, coalesced, distinct_addresses, shared_passes,
 };
 use crate::timing::plan::Kind;
-use crate::timing::server::{Cycle, Server, Ticks, ticks};
+use crate::timing::server::{Cycle, Server, TICKS_PER_CYCLE, Ticks, ticks};
 
 /// How an instruction fares in the unit.
 pub struct Passage {
@@ -56,16 +56,12 @@ impl LoadStore {
     }
 
     #[inline]
-    pub fn constant(&mut self, line: u32, addresses: u32, now: Cycle, timing: &Timing) -> Passage {
+    pub fn constant(&mut self, line: u32, cost: Ticks, now: Cycle, timing: &Timing) -> Passage {
         let core = &timing.core;
-        let start = self.constant_port.serve(now, addresses * ticks(core.constant_interval));
-        let last = (self.constant_port.free() - core.constant_interval as Cycle).max(start);
+        let start = self.constant_port.serve(now, cost);
+        let last = self.constant_port.free() - core.constant_interval;
         let done = last.max(self.constants.fetch(line, start, core)) + core.constant_latency;
-        Passage {
-            start,
-            reply: Reply { done, level: Level::Constant, queued: start - now },
-            pieces: addresses,
-        }
+        Passage { start, reply: Reply { done, level: Level::Constant, queued: start - now }, pieces: 1 }
     }
 
     /// The memory instruction that has just been executed, which had at least one lane.
@@ -77,7 +73,16 @@ impl LoadStore {
             Space::Shared => self.shared(kind, access, now, timing, counters),
             Space::Constant => {
                 let line = access.low[0] / 64;
-                self.constant(line, distinct_addresses(access), now, timing)
+                let pieces = distinct_addresses(access);
+                Passage {
+                    pieces,
+                    ..self.constant(
+                        line,
+                        pieces * timing.core.constant_interval * TICKS_PER_CYCLE,
+                        now,
+                        timing,
+                    )
+                }
             }
             _ => {
                 match kind {
@@ -130,7 +135,7 @@ impl LoadStore {
         Passage { start, reply, pieces }
     }
 
-    #[inline]
+    #[inline(never)]
     fn cached(
         &mut self,
         kind: Kind,
@@ -144,7 +149,8 @@ impl LoadStore {
         let is_global = access.space == Space::Global;
         let for_data =
             if is_global && lines > 1 { bank_passes(access, false) } else { u32::from(access.bytes / 4) };
-        let [start, last] = self.passes(for_data.max(lines.div_ceil(timing.l1.tags_per_pass)), now);
+        let [start, last] = self
+            .passes(for_data.max(if lines > 1 { lines.div_ceil(timing.l1.tags_per_pass) } else { 1 }), now);
         let reply = match kind {
             Kind::Load { volatile } => {
                 let sectors = if is_global {

@@ -16,14 +16,14 @@ pub use scheduler::Policy;
 use super::counters::Counters;
 use super::distributor::Distributor;
 use super::memory::L2;
-use super::plan::{Plan, Unit};
+use super::plan::Plan;
 use super::recorder::Recorder;
-use super::server::{Cycle, NEVER, Server, TICKS_PER_CYCLE};
+use super::server::{Cycle, NEVER, Server};
 use super::{Job, SmShape};
 use crate::device::Timing;
 use crate::execute::{Fault, Machine};
 use crate::isa::WARP_SIZE;
-use crate::report::Part;
+use crate::report::{Part, WarpState};
 use accounting::account_ready;
 use fetch::InstructionCache;
 use load_store::LoadStore;
@@ -57,6 +57,8 @@ struct Partition {
     accounted: Cycle,
     /// Half cycles by which the register ports are behind.
     dispatch_debt: u8,
+    /// The last cycle in which it went on to a second instruction.
+    paired_at: Cycle,
 }
 
 #[derive(Clone)]
@@ -88,6 +90,7 @@ impl Sm {
             seats: 0,
             accounted: 0,
             dispatch_debt: 0,
+            paired_at: 0,
         };
         Self {
             number,
@@ -119,22 +122,13 @@ impl Sm {
             + self.residents.len() * self.shape.private_bytes
     }
 
-    /// The work that its parts have done, each summed over the partitions that have one.
+    /// The work that a part which its partitions share has done.
     pub fn busy_ticks(&self, part: Part) -> u64 {
-        let pipe = |unit: Unit| {
-            self.partitions.iter().map(|partition| partition.pipes.busy_ticks(unit)).sum::<u64>()
-        };
         match part {
-            Part::Fma => pipe(Unit::Fp32) + pipe(Unit::FmaHeavy),
-            Part::Alu => pipe(Unit::Alu),
-            Part::Fp64 => pipe(Unit::Fp64),
-            Part::Sfu => pipe(Unit::Sfu),
-            Part::Tensor => pipe(Unit::Tensor),
             Part::LoadStore => self.load_store.pipeline.busy_ticks,
             Part::ConstantCache => self.load_store.constant_port.busy_ticks,
             Part::Ports => self.load_store.l1.port.busy_ticks,
-            Part::Schedulers => self.issued * u64::from(TICKS_PER_CYCLE),
-            Part::Distributor | Part::L2 | Part::Atomics | Part::Dram => 0,
+            _ => 0,
         }
     }
 
@@ -160,6 +154,7 @@ impl Sm {
             self.schedule(partition % MAX_PARTITIONS, now, context)?;
         }
         context.counters.warp_instructions += self.issued - issued_before;
+        context.counters.states[WarpState::Selected as usize] += self.issued - issued_before;
         Ok(())
     }
 
@@ -168,32 +163,27 @@ impl Sm {
     fn schedule(&mut self, index: usize, now: Cycle, context: &mut Context) -> Result<(), Box<Fault>> {
         let partition = &mut self.partitions[index];
         let since = std::mem::replace(&mut partition.accounted, now + 1);
-        if (partition.scheduler.ready() != 0) & (since < now) {
+        if since < now && partition.scheduler.ready() != 0 {
             account_ready(&partition.scheduler, &self.warps, 0, since..now, context);
         }
         let Partition { scheduler, pipes, .. } = partition;
         scheduler.wake(now);
-        let mut eligible = scheduler.ready() & !pipes.blocked(scheduler, now);
+        let eligible = scheduler.ready() & !pipes.blocked(scheduler, now);
         if eligible == 0 {
             partition.accounted = now;
             self.next_chances[index] = pipes.next_opening(scheduler).min(scheduler.next_wake());
             return Ok(());
         }
-        let mut first = scheduler.select(eligible, self.shape.policy);
-        eligible &= !(1 << first);
-        let mut second = None;
-        if self.shape.issue_width > 1 && eligible != 0 {
-            let other = scheduler.select(eligible, self.shape.policy);
-            eligible &= !(1 << other);
-            // The younger goes first, so that its leaving does not change the other's rank.
-            (first, second) = (first.max(other), Some(first.min(other)));
+        let rank = scheduler.select(eligible, self.shape.policy);
+        if scheduler.ready() != 0 {
+            // A scheduler that issues two comes back to this cycle, and counts the other warps then.
+            if self.shape.issue_width > 1 && std::mem::replace(&mut partition.paired_at, now) != now {
+                partition.accounted = now;
+            } else {
+                account_ready(scheduler, &self.warps, eligible & !(1 << rank), now..now + 1, context);
+            }
         }
-        account_ready(scheduler, &self.warps, eligible, now..now + 1, context);
-        loop {
-            self.issue(index, first, now, context)?;
-            let Some(rank) = second.take() else { break };
-            first = rank;
-        }
+        self.issue(index, rank, now, context)?;
         let Partition { scheduler, accounted, .. } = &self.partitions[index];
         self.next_chances[index] = if scheduler.ready() == 0 { scheduler.next_wake() } else { *accounted };
         Ok(())

@@ -116,7 +116,7 @@ impl Scheduler {
         self.block_starts |= next_starts_block;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn warp(&self, rank: usize) -> usize {
         self.warps[rank % MAX_WARPS].into()
     }
@@ -126,7 +126,7 @@ impl Scheduler {
     }
 
     /// `until` must be after the cycle of the last [`wake`](Self::wake).
-    #[inline]
+    #[inline(always)]
     pub fn sleep(&mut self, rank: usize, until: Cycle, unit: Unit) {
         self.needing[unit as usize] |= 1 << rank;
         let wait = until - self.now;
@@ -141,7 +141,7 @@ impl Scheduler {
     }
 
     /// `now` must not be past [`next_wake`](Self::next_wake).
-    #[inline]
+    #[inline(always)]
     pub fn wake(&mut self, now: Cycle) {
         self.upcoming = self.upcoming.unbounded_shr(now - self.now) & !1;
         self.now = now;
@@ -158,28 +158,29 @@ impl Scheduler {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next_wake(&self) -> Cycle {
         let soon = if self.upcoming == 0 { NEVER } else { self.now + self.upcoming.trailing_zeros() };
         soon.min(self.first_sleeper)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ready(&self) -> Ranks {
         self.ready
     }
 
     /// `unit` is a [`Unit`] as a number.
-    #[inline]
+    #[inline(always)]
     pub fn needing(&self, unit: usize) -> Ranks {
         self.needing[unit % Unit::SLOTS]
     }
 
     /// Chooses among `eligible`, which must not be empty. The warp stops being ready.
-    #[inline]
+    #[inline(always)]
     pub fn select(&mut self, eligible: Ranks, policy: Policy) -> usize {
         let or_else = |preferred: Ranks, among: Ranks| if preferred == 0 { among } else { preferred };
         let rank = match policy {
+            _ if eligible & (eligible - 1) == 0 => eligible.trailing_zeros(),
             Policy::GreedyThenOldestBlock => {
                 let oldest = eligible & eligible.wrapping_neg();
                 let later_starts = self.block_starts & (oldest << 1).wrapping_neg();
@@ -202,7 +203,7 @@ impl Scheduler {
     }
 
     /// The selected warp has sent its instruction to `unit`.
-    #[inline]
+    #[inline(always)]
     pub fn issued(&mut self, rank: usize, unit: Unit) {
         self.needing[unit as usize] &= !(1 << rank);
     }
