@@ -92,7 +92,7 @@ fn loops_are_unrolled_as_asked() {
     assert_eq!(sum("", "n"), [16, 8, 4, 1]);
     assert_eq!(sum("#pragma unroll 1", "n"), [1]);
     assert_eq!(sum("#pragma unroll 3", "n"), [3, 1]);
-    assert_eq!(sum("", "20"), []);
+    assert!(sum("", "20").is_empty());
     assert_eq!(sum("#pragma unroll", "1600000"), [16], "past the limit, a pragma is only a hint");
 }
 
