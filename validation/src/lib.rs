@@ -60,6 +60,8 @@ pub struct Comparison {
     pub name: String,
     pub measured_cycles: u64,
     pub simulated_cycles: u64,
+    /// Whether they come from the sampled mode, as for the launches that take minutes to simulate exactly.
+    pub estimated: bool,
     pub measured_instructions: u64,
     pub simulated_instructions: u64,
     pub measured_stall: String,
@@ -169,6 +171,7 @@ impl Case {
             name: self.name.clone(),
             measured_cycles: measured.cycles as u64,
             simulated_cycles: profile.cycles,
+            estimated: profile.estimate.is_some(),
             measured_instructions: measured.warp_instructions as u64,
             simulated_instructions: profile.warp_instructions,
             measured_stall: ranked(measured.stalls.clone()).swap_remove(0).0,

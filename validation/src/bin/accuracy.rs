@@ -10,12 +10,12 @@ use warpscope_validation::*;
 struct Options {
     /// Only launches whose "device/suite/name" contains one of these.
     only: Vec<String>,
-    /// Use the sampled mode.
+    /// Use the sampled mode for every launch.
     #[arg(long, conflicts_with = "write")]
     estimate: bool,
-    /// Leave out the launches that take minutes.
+    /// Simulate even the large launches exactly, which takes minutes each.
     #[arg(long)]
-    skip_large: bool,
+    exact: bool,
     /// Put the results into accuracy.json, in place of the rows of the same launches.
     #[arg(long)]
     write: bool,
@@ -52,7 +52,7 @@ fn describe(case: &Case, profile: &Profile, right: bool) -> String {
 }
 
 fn simulate(case: &Case, options: &Options) -> Result<Option<Comparison>> {
-    let (profile, right) = if options.estimate {
+    let (profile, right) = if options.estimate || (case.is_large() && !options.exact) {
         (case.estimate()?, true)
     } else {
         let session = case.run()?;
@@ -79,22 +79,25 @@ fn main() -> Result<()> {
     }
     chosen.retain(|case| {
         let named = options.only.iter().any(|text| title(case).contains(text));
-        let wanted = if options.only.is_empty() { case.measured.is_some() } else { named };
-        wanted && !(options.skip_large && case.is_large())
+        if options.only.is_empty() { case.measured.is_some() } else { named }
     });
-    let (queue, rows) = (Mutex::new(chosen.iter()), Mutex::new(Vec::new()));
+    let queue = Mutex::new(chosen.iter());
     let next = || queue.lock().ok()?.next();
     let work = || {
+        let mut rows = Vec::new();
         while let Some(case) = next() {
             match simulate(case, &options) {
-                Ok(row) => rows.lock().into_iter().zip([row]).for_each(|(mut rows, row)| rows.extend(row)),
+                Ok(row) => rows.extend(row),
                 Err(error) => println!("{error}"),
             }
         }
+        rows
     };
     let threads = std::thread::available_parallelism()?.get();
-    std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))));
-    let rows = rows.into_inner()?;
+    let rows: Vec<Comparison> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("a simulation panicked")).collect()
+    });
     for (device, (suite, _)) in DEVICES.into_iter().flat_map(|device| SUITES.map(|suite| (device, suite))) {
         let group = || rows.iter().filter(|row| row.device == device && row.suite == suite);
         if let Some((mean, ninetieth)) = summary(group()) {
