@@ -277,7 +277,63 @@ async function insights() {
   }
 }
 
-const parts = { insights, opening, sliders, frames, compiling, rates, dragging };
+/** Opening each view that looks closely, and its work for each frame of playback. */
+async function closeups() {
+  for (const tab of ["Instructions", "Lanes", "Memory", "Coalescing", "Banks"]) {
+    const [opening, work] = await inTab("index.html#example=matmul_tiled&cycle=4000", async (page) => {
+      await marked(page, "exact");
+      const opening = await timeSettling(page, { button: tab });
+      await page.keyboard.press("k");
+      await page.waitForTimeout(3000);
+      return [
+        opening,
+        quantile(
+          await page.evaluate(() => performance.getEntriesByName("frame").map((frame) => frame.duration)),
+          0.95,
+        ),
+      ];
+    });
+    print(`${tab}: tab to picture`, ms(opening));
+    print(`${tab}: work per frame, 95th percentile`, ms(work), "8 ms");
+  }
+}
+
+/**
+ * Presses a button or scrubs to a share of the run, and times until every figure has what it needs.
+ * @param {Page} page
+ * @param {{ button?: string, share?: number }} change
+ */
+function timeSettling(page, change) {
+  return page.evaluate(async ({ button, share }) => {
+    const start = performance.now();
+    [...document.querySelectorAll("button")].find((it) => it.textContent === button)?.click();
+    const scrubber = document.querySelector('input[aria-label="Cycle"]');
+    if (share !== undefined && scrubber instanceof HTMLInputElement) {
+      scrubber.value = String(Math.floor(share * Number(scrubber.max)));
+      scrubber.dispatchEvent(new Event("input", { bubbles: true }));
+    }
+    do await new Promise((done) => setTimeout(done));
+    while (document.querySelector("main [aria-busy]"));
+    return performance.now() - start;
+  }, change);
+}
+
+/** Jumps about a run, two seconds after its totals are in. */
+async function scrubbing() {
+  for (const example of ["vec_add", "one_warp", "many_live", "matmul_tiled", "mandelbrot", "many_blocks"]) {
+    const times = await inTab(`index.html#example=${example}&cycle=0`, async (page) => {
+      await marked(page, "exact");
+      await page.waitForTimeout(2000);
+      const times = [];
+      for (const share of [0.9, 0.1, 0.6, 0.3, 1, 0.45, 0, 0.75])
+        times.push(await timeSettling(page, { share }));
+      return times;
+    });
+    print(`Scrubber to picture, slowest of 8: ${example}`, ms(quantile(times, 1)), "200 ms");
+  }
+}
+
+const parts = { closeups, scrubbing, insights, opening, sliders, frames, compiling, rates, dragging };
 const chosen = process.argv.slice(2);
 for (const [name, part] of Object.entries(parts)) {
   if (chosen.length === 0 || chosen.includes(name)) await part();

@@ -79,10 +79,8 @@ browserTest("lanes split at a branch and join again, with their variables", asyn
   await page.goto("embed.html#figure=lanes&cycle=0");
   await ready(page, "lanes");
   await runTo(page, "Line 8");
-  await shows(page, ".reading", /runs in 18 lanes of warp 0.*waiting: 14/);
+  await shows(page, ".reading", /runs in 18 lanes of warp 0, with 14 waiting/);
   await runTo(page, "Line 10");
-  await press(page, "Next event");
-  await runTo(page, "Line 11");
   await shows(page, ".reading", "All 32 lanes");
   // The last row is x, which lane 1 tripled from 2 to 18.
   const box = await canvasOf(page, "lanes").boundingBox();
@@ -177,7 +175,7 @@ browserTest("the playhead runs to a stall, a barrier, an arrival and a line", as
 });
 
 browserTest("the timeline zooms out to the whole launch, and a click goes there", async ({ page }) => {
-  await openLab(page, "example=vec_add&span=8192&cycle=0");
+  await openLab(page, "example=strided&span=8192&cycle=0");
   const total = await exactCycles(page);
   await press(page, "Zoom out");
   await shows(page, '[data-figure="timeline"] .status', /in \d+% of the whole launch/);

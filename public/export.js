@@ -85,7 +85,10 @@ async function picture(figure) {
     wrapper.append(copy);
     copy = wrapper;
   }
-  const rules = [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules].map((rule) => rule.cssText));
+  // The parsed rules will not do: they lose any shorthand that uses a variable and is partly overridden.
+  const text = async (/** @type {CSSStyleSheet} */ sheet) =>
+    sheet.href ? (await fetch(sheet.href)).text() : (sheet.ownerNode?.textContent ?? "");
+  const rules = await Promise.all([...document.styleSheets].map(text));
   const { backgroundColor } = getComputedStyle(document.body);
   const chosen = document.documentElement.dataset.theme ?? "";
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
@@ -111,6 +114,17 @@ async function picture(figure) {
 }
 
 /**
+ * @param {Element} like It lends its type and colour.
+ * @param {string} text
+ * @param {Record<string, string | number>} place
+ */
+function label(like, text, place) {
+  const style = getComputedStyle(like);
+  const type = Object.fromEntries(TYPE.map((name) => [name, style.getPropertyValue(name)]));
+  return svgElement("text", { ...place, ...type, fill: style.color, "dominant-baseline": "central" }, text);
+}
+
+/**
  * Each line of the words around the charts, where it stands on the page.
  * @param {Element} figure
  */
@@ -129,12 +143,7 @@ function* captions(figure) {
       const line = lines.get(y + height / 2) ?? { x, words: [] };
       lines.set(y + height / 2, { ...line, words: [...line.words, word] });
     }
-    const style = getComputedStyle(parent);
-    const type = Object.fromEntries(TYPE.map((name) => [name, style.getPropertyValue(name)]));
-    for (const [y, { x, words }] of lines) {
-      const place = { x, y, "dominant-baseline": "central" };
-      yield svgElement("text", { ...place, ...type, fill: style.color }, words.join(" "));
-    }
+    for (const [y, { x, words }] of lines) yield label(parent, words.join(" "), { x, y });
   }
 }
 
@@ -154,6 +163,10 @@ function drawing(figure) {
     );
     return copy;
   };
+  const typed = (/** @type {HTMLInputElement} */ input) => {
+    const { right, y, height } = input.getBoundingClientRect();
+    return label(input, input.value, { x: right, y: y + height / 2, "text-anchor": "end" });
+  };
   const box = figure.getBoundingClientRect();
   const [x, y] = [box.x - MARGIN, box.y - MARGIN];
   const [width, height] = [box.width + 2 * MARGIN, box.height + 2 * MARGIN];
@@ -163,6 +176,7 @@ function drawing(figure) {
     svgElement("rect", { x, y, width, height, fill: getComputedStyle(document.body).backgroundColor }),
     ...chartsIn(figure).map(standAlone),
     ...captions(figure),
+    ...[...figure.querySelectorAll("input")].filter((input) => input.type === "number").map(typed),
   );
   return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
 }

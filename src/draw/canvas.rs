@@ -9,6 +9,9 @@ use std::rc::Rc;
 use wasm_bindgen::JsCast;
 use web_sys::{KeyboardEvent, MouseEvent};
 
+/// As in `public/export.js`.
+const EXPORT_RATIO: f64 = 2.0;
+
 /// An arrow key, as a step across and a step down.
 pub type Arrow = (i32, i32);
 
@@ -35,6 +38,7 @@ fn surface(
 
     let paint = move |pointer: Option<Point>| -> Option<Spot> {
         let (canvas, (w, h), ratio) = (node.get()?, size.get(), screen.pixel_ratio.get());
+        let ratio = if screen.exporting.get() { EXPORT_RATIO } else { ratio };
         let pixels = [w, h].map(|length| (length * ratio).round() as u32);
         if pixels != [canvas.width(), canvas.height()] {
             canvas.set_width(pixels[0]);
@@ -48,7 +52,8 @@ fn surface(
     let repaint = paint.clone();
     Effect::new(move || {
         let at = pointer.get();
-        let spot = (visible.get() && size.get().0 > 0.0).then(|| repaint(at)).flatten();
+        let spot =
+            ((visible.get() || screen.exporting.get()) && size.get().0 > 0.0).then(|| repaint(at)).flatten();
         if let (Some((x, y)), Some(canvas)) = (at, node.get()) {
             let corner = canvas.get_bounding_client_rect();
             pickable.set(spot.as_ref().is_some_and(|spot| spot.pick.is_some()));

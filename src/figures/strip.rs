@@ -56,8 +56,11 @@ impl Strip {
 
     pub fn wire(self, painter: &mut Painter, lane: usize, to: Point, ink: Ink, is_lit: bool) {
         let from = (self.cell(lane).centre().0, self.0.bottom());
-        let at = |step: u32| f64::from(step) / 14.0;
-        let curve = (0..=14).map(|step| (mix(from.0, to.0, ease(at(step))), mix(from.1, to.1, at(step))));
+        let at = |step: u32| f64::from(step) / 20.0;
+        // A cubic Bézier curve that leaves and arrives upright.
+        let down = |share: f64| share * (1.5 - share * (1.5 - share));
+        let curve =
+            (0..=20).map(|step| (mix(from.0, to.0, ease(at(step))), mix(from.1, to.1, down(at(step)))));
         match is_lit {
             true => painter.line(curve, 1.5, Ink::Text),
             false => painter.faded(0.55, |painter| painter.line(curve, 1.0, ink)),

@@ -1,6 +1,7 @@
 //! The Export dialog. Pictures are made by `public/export.js`, and the other files by `sim_core::report`.
 
 use super::format::grouped;
+use super::screen::Screen;
 use crate::figures::Figure;
 use crate::lab::Lab;
 use leptos::html::Dialog;
@@ -43,17 +44,19 @@ fn row(name: AnyView, buttons: Vec<AnyView>) -> AnyView {
 
 pub fn export_button(lab: Lab) -> AnyView {
     let (dialog, figures) = (NodeRef::<Dialog>::new(), RwSignal::new(Vec::new()));
-    let problem = RwSignal::new("");
+    let (problem, exporting) = (RwSignal::new(""), expect_context::<Screen>().exporting);
+    on_cleanup(move || exporting.set(false));
     let show = move |_| {
         figures.set(shown_figures());
         problem.set("");
+        exporting.set(true);
         dialog.get().map(|dialog| dialog.show_modal());
     };
     let pictures =
         move || figures.get().into_iter().map(|name| picture_row(lab, name, problem)).collect_view();
     view! {
         <button on:click=show>"Export"</button>
-        <dialog class="export" node_ref=dialog aria-label="Export">
+        <dialog class="export" node_ref=dialog aria-label="Export" on:close=move |_: web_sys::Event| exporting.set(false)>
             <h2>"Export"</h2>
             <ul>{pictures}</ul>
             <ul hidden=move || !lab.simulates()>{result_rows(lab)}{trace_row(lab, problem)}</ul>

@@ -6,16 +6,22 @@ use leptos::html::Details;
 use leptos::prelude::*;
 use sim_core::report::Goal;
 use std::collections::BTreeSet;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
 
 pub fn run_to_menu(lab: Lab) -> AnyView {
     let (node, open) = (NodeRef::<Details>::new(), RwSignal::new(false));
     let close = move || {
         let Some(menu) = node.get() else { return };
         menu.set_open(false);
-        let summary =
-            menu.first_element_child().map(wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>);
+        let summary = menu.first_element_child().map(JsCast::unchecked_into::<HtmlElement>);
         _ = summary.map(|summary| summary.focus());
     };
+    let clicks = window_event_listener(leptos::ev::click, move |event| {
+        let is_outside = event_target::<Element>(&event).closest(".run-to").is_ok_and(|menu| menu.is_none());
+        node.get().filter(|_| is_outside).inspect(|menu| menu.set_open(false));
+    });
+    on_cleanup(move || clicks.remove());
     let entry = move |goal: Goal, text: String, label: String| {
         let is_possible = lab.run.setup.read().as_ref().is_some_and(|setup| goal.is_possible(setup));
         let go = move |_| {

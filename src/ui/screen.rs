@@ -11,6 +11,8 @@ pub struct Screen {
     pub palette: RwSignal<Palette>,
     pub pixel_ratio: RwSignal<f64>,
     pub hidden: RwSignal<bool>,
+    /// While it is set, canvases are drawn finely and even out of sight, to be saved as pictures.
+    pub exporting: RwSignal<bool>,
 }
 
 impl Screen {
@@ -20,6 +22,7 @@ impl Screen {
             palette: RwSignal::default(),
             pixel_ratio: RwSignal::new(1.0),
             hidden: RwSignal::new(document().hidden()),
+            exporting: RwSignal::new(false),
         };
         let on_visibility = function(move |_| screen.hidden.set(document().hidden()));
         _ = document().add_event_listener_with_callback("visibilitychange", &on_visibility);

@@ -61,8 +61,11 @@ impl Task {
         !self.held
             && match self.stage {
                 Stage::Asking(_) | Stage::New(_) | Stage::Sent(..) | Stage::Away(_) => true,
-                Stage::Running { totals, .. } => {
-                    totals != Totals::Done || self.wanted.is_some() || self.look.is_some()
+                Stage::Running { totals, ref session } => {
+                    totals != Totals::Done
+                        || self.wanted.is_some()
+                        || self.look.is_some()
+                        || session.can_record_ahead()
                 }
                 Stage::Over => false,
             }
@@ -129,6 +132,9 @@ impl Task {
                 None => self.wanted = Some(stretch),
             }
             return Ok(());
+        }
+        if *totals == Totals::Done {
+            return session.record_ahead(SLICE);
         }
         *totals = match std::mem::replace(totals, Totals::Done) {
             // The exact run meets the same failure, and leaves what was printed and found before it.

@@ -1,6 +1,6 @@
 //! A warp lane by lane: which lanes each instruction served, and what their variables hold.
 
-use super::{WarpState, WarpTrack};
+use super::{Timeline, WarpState, WarpTrack};
 use crate::isa::{LaneMask, WARP_SIZE};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -48,28 +48,44 @@ pub struct LaneValues {
     pub latest: (u32, LaneMask),
 }
 
+impl Timeline {
+    /// The warp that left slot `number` last before `cycle`, or else the next to come.
+    pub fn nearest_warp(&self, cycle: u32, number: u32, schedulers: u32) -> Option<&WarpTrack> {
+        let tracks = self.warps.iter().filter(|track| track.number(schedulers) == number);
+        let starts = tracks.filter_map(|track| Some((track, track.spells.first()?.from)));
+        starts.min_by_key(|&(_, start)| (start > cycle, start.abs_diff(cycle))).map(|(track, _)| track)
+    }
+}
+
 impl WarpTrack {
     fn effects_in(&self, cycles: Range<u32>) -> &[Effect] {
         let before = |cycle| self.effects.partition_point(|effect| effect.cycle < cycle);
         &self.effects[before(cycles.start)..before(cycles.end)]
     }
 
-    /// Keeps, of the earlier effects, the returns and the values that nothing has replaced.
-    pub(crate) fn forget_effects_before(&mut self, cycle: u32) {
-        let mut earlier: Vec<Effect> = Vec::new();
-        for effect in self.effects.drain(..self.effects_in(0..cycle).len()).rev() {
-            let replaces = |later: &&Effect| match (&later.change, &effect.change) {
-                (Change::Assign { local, word, .. }, Change::Assign { local: a, word: b, .. }) => {
-                    (local, word) == (a, b)
+    /// The effects of `cycles`, after the earlier returns and the earlier values that nothing has replaced.
+    pub(crate) fn effects_seen_in(&self, cycles: Range<u32>) -> Vec<Effect> {
+        let (mut seen, mut replaced) = (Vec::new(), [[0; 2]; 1 << u8::BITS]);
+        for effect in self.effects_in(0..cycles.start).iter().rev() {
+            let still_shows = match effect.change {
+                Change::Guard => false,
+                Change::Exit => true,
+                Change::Assign { local, word, .. } => {
+                    let later: &mut LaneMask = &mut replaced[usize::from(local)][usize::from(word % 2)];
+                    effect.lanes & !std::mem::replace(later, *later | effect.lanes) != 0
                 }
-                _ => false,
             };
-            let replaced = earlier.iter().filter(replaces).fold(0, |lanes, later| lanes | later.lanes);
-            if effect.change != Change::Guard && effect.lanes & !replaced != 0 {
-                earlier.push(effect);
-            }
+            seen.extend(still_shows.then(|| effect.clone()));
         }
-        self.effects.splice(..0, earlier.into_iter().rev());
+        seen.reverse();
+        seen.extend_from_slice(self.effects_in(cycles));
+        seen
+    }
+
+    pub(crate) fn forget_effects_before(&mut self, cycle: u32) {
+        if !self.effects.is_empty() {
+            self.effects = self.effects_seen_in(cycle..u32::MAX);
+        }
     }
 
     /// The lanes that have a thread, in a block of so many.
@@ -89,6 +105,8 @@ impl WarpTrack {
             let (lanes, path) = (guard.map_or(spell.lanes, |guard| guard.lanes), spell.lanes);
             let issue = (spell.from, spell.instruction);
             match stints.last_mut() {
+                // An instruction that is switched off in every lane does nothing to show.
+                _ if lanes == 0 => {}
                 Some(last) if (last.lanes, last.path) == (lanes, path) => last.issues.push(issue),
                 _ => stints.push(Stint { issues: vec![issue], lanes, path, returned }),
             }

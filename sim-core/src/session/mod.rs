@@ -85,6 +85,16 @@ impl Session {
         replay.timeline(&self.prepared, sm, cycles, work)
     }
 
+    /// Whether [`record_ahead`](Self::record_ahead) has anything to do.
+    pub fn can_record_ahead(&self) -> bool {
+        self.replay.as_ref().is_some_and(Replay::can_record_ahead)
+    }
+
+    /// Spends spare time on the cycles after the latest timeline, so that a jump to them replays nothing.
+    pub fn record_ahead(&mut self, work: u64) -> Result<(), Failure> {
+        self.replay.as_mut().map_or(Ok(()), |replay| replay.record_ahead(&self.prepared, work))
+    }
+
     /// The totals, extrapolated from a sample unless the launch is small. `None` means: call again.
     pub fn estimate(&mut self, work: u64) -> Result<Option<Profile>, Failure> {
         if self.gpu.is_finished() {

@@ -1,4 +1,5 @@
-//! A second simulation that follows the reader's playhead. Going back restores a checkpoint and replays.
+//! A second simulation that follows the reader's playhead. It records ahead and keeps its past as far as memory
+//! allows; going back beyond that restores a checkpoint and replays.
 
 use super::Failure;
 use super::prepared::Prepared;
@@ -10,6 +11,8 @@ use std::ops::Range;
 const LEAD_IN: Cycle = 3072;
 /// Longer timelines are cut to this, which bounds their memory.
 pub const MAX_TIMELINE_CYCLES: Cycle = 1 << 16;
+/// Past this, what lies before the latest timeline is forgotten. Recording ahead stops at two thirds of it.
+const HISTORY_BYTES: usize = 36 << 20;
 const CHECKPOINT_BYTES: u64 = 64 << 20;
 const MAX_CHECKPOINTS: usize = 32;
 /// In warp instructions. It doubles whenever the checkpoints are thinned.
@@ -20,11 +23,18 @@ pub struct Replay {
     /// In order of time.
     checkpoints: Vec<Gpu>,
     spacing: u64,
+    /// The cycle from which the run is known not to go on.
+    fails_at: Cycle,
 }
 
 impl Replay {
     pub fn new(prepared: &Prepared) -> Result<Self, Failure> {
-        Ok(Self { gpu: prepared.gpu(false)?, checkpoints: Vec::new(), spacing: FIRST_SPACING })
+        Ok(Self {
+            gpu: prepared.gpu(false)?,
+            checkpoints: Vec::new(),
+            spacing: FIRST_SPACING,
+            fails_at: Cycle::MAX,
+        })
     }
 
     pub fn timeline(
@@ -40,7 +50,8 @@ impl Replay {
         let start = cycles.start.saturating_sub(LEAD_IN);
         let recorded =
             self.gpu.watching().is_some_and(|(watched, since)| watched == sm && since <= cycles.start);
-        if !recorded || self.gpu.now() < start {
+        let has_short_cut = self.checkpoints.iter().any(|it| it.now() > self.gpu.now() && it.now() <= start);
+        if !recorded || has_short_cut || self.gpu.now() < start && !self.has_room() {
             if !self.seek(prepared, start, work)? {
                 return Ok(None);
             }
@@ -60,7 +71,35 @@ impl Replay {
             };
         }
         self.keep_checkpoint();
-        Ok((self.gpu.is_finished() || self.gpu.now() >= to).then(|| self.gpu.timeline(cycles.start..to)))
+        if !self.gpu.is_finished() && self.gpu.now() < to {
+            return Ok(None);
+        }
+        let timeline = self.gpu.timeline(cycles.start..to);
+        if self.gpu.recorded_bytes() > HISTORY_BYTES {
+            self.gpu.forget_before(timeline.from);
+        }
+        Ok(Some(timeline))
+    }
+
+    fn has_room(&self) -> bool {
+        self.gpu.recorded_bytes() < HISTORY_BYTES / 3 * 2
+    }
+
+    pub fn can_record_ahead(&self) -> bool {
+        self.gpu.watching().is_some()
+            && !self.gpu.is_finished()
+            && self.gpu.now() < self.fails_at
+            && self.has_room()
+    }
+
+    pub fn record_ahead(&mut self, prepared: &Prepared, work: u64) -> Result<(), Failure> {
+        let before = self.gpu.now();
+        match prepared.advance(&mut self.gpu, work, self.fails_at) {
+            Ok(()) => self.keep_checkpoint(),
+            // It is reported when a timeline gets there.
+            Err(_) => (self.gpu, self.fails_at) = (prepared.gpu(false)?, before),
+        }
+        Ok(())
     }
 
     /// Works towards the epoch that holds `cycle`, and says whether it is there.
@@ -93,8 +132,6 @@ impl Replay {
             });
             self.spacing *= 2;
         }
-        let mut checkpoint = self.gpu.clone();
-        checkpoint.stop_watching();
-        self.checkpoints.push(checkpoint);
+        self.checkpoints.push(self.gpu.checkpoint());
     }
 }

@@ -2,6 +2,7 @@
 
 use super::counters::Tally;
 use super::{Cycle, EPOCH};
+use crate::isa::WARP_SIZE;
 use crate::report::{Activity, BlockVisit, Effect, Issue, MemoryTrip, Spell, Timeline, WarpState, WarpTrack};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -93,6 +94,18 @@ impl Recorder {
         add(&mut activity.dram_share, done.dram_bytes, self.peaks.dram_bytes);
     }
 
+    /// Roughly what it holds, in bytes.
+    pub fn footprint(&self) -> usize {
+        let of_track = |track: &WarpTrack| {
+            size_of_val(&track.spells[..]) + track.effects.len() * (size_of::<Effect>() + 4 * WARP_SIZE)
+        };
+        let tracks = self.tracks.values().map(|track| &track.track).chain(&self.earlier_tracks);
+        tracks.map(of_track).sum::<usize>()
+            + size_of_val(&self.trips[..])
+            + self.visits.len() * size_of::<BlockVisit>()
+            + self.activity.len() * 4 * self.sms as usize
+    }
+
     pub fn forget_before(&mut self, cycle: Cycle) {
         self.since = self.since.max(cycle);
         self.visits.retain(|_, visit| visit.retired.is_none_or(|end| end > cycle));
@@ -114,14 +127,16 @@ impl Recorder {
     pub fn timeline(&self, cycles: Range<Cycle>, present: &[(usize, Spell)], dispatched: u64) -> Timeline {
         let Range { start: from, end: to } = cycles;
         let clip = |track: &WarpTrack, present: Option<&Spell>| {
-            let mut spells: Vec<Spell> =
-                track.spells.iter().filter(|spell| spell.to > from && spell.from < to).copied().collect();
+            let mut spells = track.spells_in(from..to).to_vec();
             let known = track.spells.last().map_or(self.since, |spell| spell.to);
             if let Some(&present) = present.filter(|present| known < to.min(present.to)) {
                 append(&mut spells, Spell { from: known, ..present });
             }
-            let effects = track.effects.iter().take_while(|effect| effect.cycle < to);
-            (!spells.is_empty()).then(|| WarpTrack { spells, effects: effects.cloned().collect(), ..*track })
+            (!spells.is_empty()).then(|| WarpTrack {
+                spells,
+                effects: track.effects_seen_in(from..to),
+                ..*track
+            })
         };
         let present_of =
             |warp: usize| present.iter().find(|(other, _)| *other == warp).map(|(_, spell)| spell);

@@ -13,6 +13,23 @@ impl Gpu {
         self.recorder.as_ref().map(|recorder| (recorder.sm, recorder.since))
     }
 
+    /// Roughly the bytes that the recorder holds.
+    pub fn recorded_bytes(&self) -> usize {
+        self.recorder.as_ref().map_or(0, Recorder::footprint)
+    }
+
+    pub fn forget_before(&mut self, cycle: Cycle) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.forget_before(cycle));
+    }
+
+    /// A copy that watches nothing.
+    pub fn checkpoint(&mut self) -> Self {
+        let recorder = self.recorder.take();
+        let copy = self.clone();
+        self.recorder = recorder;
+        copy
+    }
+
     pub fn stop_watching(&mut self) {
         self.recorder = None;
     }
@@ -46,15 +63,14 @@ impl Gpu {
         }
     }
 
-    /// The cycles must have been simulated, unless the run is over. Earlier ones are forgotten.
-    pub fn timeline(&mut self, cycles: Range<Cycle>) -> Timeline {
+    /// The cycles must have been simulated, unless the run is over.
+    pub fn timeline(&self, cycles: Range<Cycle>) -> Timeline {
         let distributor = &self.jobs[0].distributor;
         let last = self.jobs[0].is_finished() && distributor.end <= cycles.end;
         let to = if last { distributor.end } else { cycles.end };
         let from = cycles.start.min(to.saturating_sub(1));
         let present = self.watching().map(|(sm, _)| self.present_spells(sm)).unwrap_or_default();
-        let Some(recorder) = &mut self.recorder else { return Timeline::default() };
-        recorder.forget_before(from);
+        let Some(recorder) = &self.recorder else { return Timeline::default() };
         Timeline { last, ..recorder.timeline(from..to, &present, distributor.dispatched) }
     }
 

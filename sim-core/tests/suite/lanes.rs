@@ -61,6 +61,37 @@ fn a_seek_finds_the_values_that_playing_would() {
 }
 
 #[test]
+fn recording_ahead_changes_no_timeline_and_leaves_nothing_to_replay() {
+    let body =
+        "int t = threadIdx.x, x = t; for (int k = 0; k < 40; ++k) x += out[(x + 99 * k) % 4096]; out[t] = x;";
+    let (mut played, mut recorded) =
+        (session(body, Overrides::default()), session(body, Overrides::default()));
+    timeline(&mut played, 0..3000);
+    timeline(&mut recorded, 0..100);
+    while recorded.can_record_ahead() {
+        recorded.record_ahead(50).unwrap();
+    }
+    let (expected, found) =
+        (timeline(&mut played, 3000..5000), recorded.timeline(0, 3000..5000, 1).unwrap().unwrap());
+    assert!(!found.trips.is_empty() && found.trips == expected.trips);
+    assert_eq!(found.warps[0].stints(), expected.warps[0].stints());
+    assert!(recorded.timeline(0, 1000..2000, 1).unwrap().is_some());
+}
+
+#[test]
+fn recording_ahead_stops_short_of_a_failure() {
+    let overrides = Overrides { cycle_limit: 20_000, ..Overrides::default() };
+    let mut session = session("while (*(volatile int*)out == 0) {}", overrides);
+    for _ in 0..2 {
+        assert_eq!(timeline(&mut session, 0..100).to, 100);
+        while session.can_record_ahead() {
+            session.record_ahead(50).unwrap();
+        }
+    }
+    assert!(timeline(&mut session, 19_000..21_000).last);
+}
+
+#[test]
 fn spills_are_marked_and_live_registers_fit_the_cap() {
     let body = "int v[40];\n#pragma unroll\nfor (int i = 0; i < 40; ++i) v[i] = out[32 * i + threadIdx.x];
                 __syncthreads();\n#pragma unroll\nfor (int i = 0; i < 40; ++i) out[32 * i + threadIdx.x] = v[39 - i];";

@@ -84,10 +84,12 @@ pub fn controls(lab: Lab) -> AnyView {
             let Ok(value) = event_target_value(&event).parse() else { return };
             lab.focus.update(|focus| set(focus.pattern.get_or_insert_default(), value));
         };
+        // Past a row and one, a slider only makes the telling values harder to hit.
+        let most = (Pattern::ROW + 1).min(*range.end()).max(untrack(|| get(pattern())));
         view! {
             <div>
                 <p>{term(id, name)}<b>{move || text(pattern())}</b></p>
-                <input type="range" aria-label=name aria-valuetext=move || text(pattern()) max=*range.end() prop:value=move || get(pattern()) on:input=slide />
+                <input type="range" aria-label=name aria-valuetext=move || text(pattern()) max=most prop:value=move || get(pattern()) on:input=slide />
             </div>
         }
     };

@@ -7,15 +7,18 @@ use super::panel::{Panel, action, key, keyed, reading};
 use super::strip::{Strip, has, step_lane};
 use crate::draw::{Align, Arrow, Ink, Painter, Rect, Type, canvas};
 use crate::lab::Lab;
-use crate::ui::format::counted;
+use crate::ui::format::{counted, listed};
 use crate::ui::tip::term;
 use leptos::prelude::*;
 use sim_core::isa::{LaneMask, WARP_SIZE};
-use sim_core::report::{Frame, Goal, Setup, Stint, WarpView};
+use sim_core::report::{Frame, Goal, Setup, Stint, WarpTrack};
 
 /// A warp's course, as far as the timeline holds it.
 struct Course<'a> {
-    warp: &'a WarpView<'a>,
+    track: &'a WarpTrack,
+    number: u32,
+    /// A warp that is about to start, or has just finished, is shown too.
+    is_resident: bool,
     setup: &'a Setup,
     stints: Vec<Stint>,
     /// The stint of the latest issue, or the first.
@@ -26,13 +29,15 @@ struct Course<'a> {
 }
 
 fn with_course<T>(lab: Lab, frame: Option<&Frame>, look: impl FnOnce(&Course) -> T) -> Option<T> {
-    let (frame, setup) = (frame?, lab.run.setup.read());
-    let has_effects = lab.run.timeline.read().as_ref()?.has_effects;
-    let (warp, setup) = (lab.focus.get().followed(frame).filter(|_| has_effects)?, setup.as_ref()?);
-    let stints = warp.track.stints();
-    let current = stints.partition_point(|stint| stint.issues[0].0 <= frame.cycle).saturating_sub(1);
-    let present = warp.track.present(setup.block.iter().product());
-    Some(look(&Course { warp, setup, stints, current, cycle: frame.cycle, present }))
+    let (frame, setup, timeline) = (frame?, lab.run.setup.read(), lab.run.timeline.read());
+    let (setup, timeline) = (setup.as_ref()?, timeline.as_ref().filter(|timeline| timeline.has_effects)?);
+    let (focus, cycle) = (lab.focus.get(), frame.cycle);
+    let followed = focus.followed(frame).map(|warp| warp.track);
+    let track = followed.or_else(|| timeline.nearest_warp(cycle, focus.warp, lab.schedulers()))?;
+    let (stints, present) = (track.stints(), track.present(setup.block.iter().product()));
+    let current = stints.partition_point(|stint| stint.issues[0].0 <= cycle).saturating_sub(1);
+    let (number, is_resident) = (track.number(lab.schedulers()), followed.is_some());
+    Some(look(&Course { track, number, is_resident, setup, stints, current, cycle, present }))
 }
 
 impl Course<'_> {
@@ -46,21 +51,35 @@ impl Course<'_> {
         self.line(issues[issues.partition_point(|issue| issue.0 <= self.cycle).saturating_sub(1)].1)
     }
 
+    /// The cycle of the latest issue.
+    fn latest(&self) -> Option<u32> {
+        self.stints[self.current].issues.iter().map(|issue| issue.0).rfind(|&cycle| cycle <= self.cycle)
+    }
+
     fn tell(&self) -> String {
         let Stint { lanes, path, returned, .. } = self.stints[self.current];
-        let (number, line, count) = (self.warp.number, self.line_now(), lanes.count_ones());
-        let running = match lanes {
-            LaneMask::MAX => return format!("All 32 lanes of warp {number} run line {line} together."),
-            _ => format!("Line {line} runs in {} of warp {number}.", counted(count, "lane")),
-        };
+        let (number, line) = (self.number, self.line_now());
+        match self.latest() {
+            None if !self.is_resident => return format!("Warp {number} has yet to start."),
+            Some(_) if !self.is_resident => return format!("Warp {number} has finished."),
+            _ if lanes == LaneMask::MAX => {
+                return format!("All 32 lanes of warp {number} run line {line} together.");
+            }
+            _ => {}
+        }
         let others = [
-            (self.present & !path & !returned, "On another path, waiting"),
-            (path & !lanes, "Switched off by a predicate"),
-            (returned & self.present, "Returned"),
-            (!self.present, "Without a thread"),
+            (self.present & !path & !returned, "waiting on another path"),
+            (path & !lanes, "switched off by a predicate"),
+            (returned & self.present, "done"),
+            (!self.present, "without a thread"),
         ];
         let told = others.iter().filter(|(lanes, _)| *lanes != 0);
-        told.fold(running, |text, (lanes, why)| format!("{text} {why}: {}.", lanes.count_ones()))
+        let told: Vec<String> = told.map(|(lanes, why)| format!("{} {why}", lanes.count_ones())).collect();
+        let (running, rest) = (
+            counted(lanes.count_ones(), "lane"),
+            listed(&told.iter().map(String::as_str).collect::<Vec<_>>()),
+        );
+        format!("Line {line} runs in {running} of warp {number}, with {rest}.")
     }
 }
 
@@ -69,8 +88,7 @@ pub fn view(lab: Lab) -> AnyView {
     let told = move || {
         let told = lab.with_told_frame(|frame| with_course(lab, frame, |course| course.tell()));
         let is_settled = lab.ready.get() && !lab.busy.get();
-        told.or(is_settled
-            .then(|| format!("No warp is running here in this cycle, on SM {}.", lab.focus.get().sm)))
+        told.or(is_settled.then(|| format!("SM {} has no warp to show near this cycle.", lab.focus.get().sm)))
             .unwrap_or_default()
     };
     let picture = canvas(
@@ -122,9 +140,9 @@ fn draw(painter: &mut Painter, lab: Lab, course: &Course) {
     paths::draw(painter, lab, course, strip, upper);
     values::draw(painter, lab, &shown, strip, lower, lit);
     painter.text("Lane", (gutter - 10.0, strip.0.centre().1), Align::Right, Type::Label, Ink::Muted);
-    let first_thread = course.warp.track.warp_in_block as usize * WARP_SIZE;
+    let first_thread = course.track.warp_in_block as usize * WARP_SIZE;
     let describe = |lane| match has(course.present, lane) {
-        true => format!("Thread {} of block {}.", first_thread + lane, course.warp.track.block),
+        true => format!("Thread {} of block {}.", first_thread + lane, course.track.block),
         false => "The block has no thread left for it.".into(),
     };
     strip.draw(painter, lab, [course.stints[course.current].lanes, lit], &describe);

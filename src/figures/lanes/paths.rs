@@ -17,11 +17,11 @@ pub fn draw(painter: &mut Painter, lab: Lab, course: &Course, strip: Strip, area
     let first = course.current.saturating_sub(rows * 2 / 3).min(course.stints.len() - rows);
     for (index, stint) in course.stints.iter().enumerate().skip(first).take(rows) {
         let row = Rect::new(0.0, area.y + height * (index - first) as f64, area.right(), height);
-        let is_current = index == course.current;
+        let is_current = index == course.current && course.is_resident;
         if is_current {
             painter.faded(0.6, |painter| painter.rounded(row, 4.0, Ink::BlockTint));
         }
-        let opacity = if index > course.current {
+        let opacity = if index > course.current || !course.is_resident && course.latest().is_none() {
             0.25
         } else if is_current {
             1.0
@@ -48,7 +48,6 @@ fn draw_strands(painter: &mut Painter, course: &Course, stint: &Stint, strip: St
             |width: f64, gap: f64| Rect::around((cell.centre().0, row.centre().1), width, row.h - gap);
         let thick = strand((cell.w * 0.55).clamp(5.0, 12.0), 3.0);
         if has(stint.lanes, lane) {
-            painter.fill(strand(1.0, 0.0), Ink::Issuing);
             painter.rounded(thick, thick.w / 2.0, Ink::Issuing);
         } else if has(stint.path, lane) {
             painter.outline(thick, thick.w / 2.0, 1.0, Ink::Issuing);

@@ -27,10 +27,9 @@ pub fn height(variables: usize) -> f64 {
 
 /// In the source's order. Where they do not all fit in `room`, those that changed longest ago are left out.
 pub fn shown<'a>(course: &'a Course, room: f64) -> Vec<Variable<'a>> {
-    let (setup, warp) = (course.setup, course.warp);
-    let latest = warp.last_issue.map(|issue| issue.from);
+    let (setup, latest) = (course.setup, course.latest());
     let mut variables: Vec<_> = (0..)
-        .zip(setup.locals.iter().zip(warp.track.values(course.cycle, setup.locals.len())))
+        .zip(setup.locals.iter().zip(course.track.values(course.cycle, setup.locals.len())))
         .filter(|(index, _)| setup.listing.iter().any(|listed| listed.local == Some(*index)))
         .map(|(_, (local, values))| {
             let fresh = if Some(values.latest.0) == latest { values.latest.1 } else { 0 };

@@ -40,7 +40,7 @@ impl Hierarchy {
         let (area, width) = (area.split_down(18.0, 0.0).1, (area.w / 8.0).max(54.0));
         let place = |index: usize| {
             let x = mix(area.x + width / 2.0, area.right() - width / 2.0, index as f64 / 3.0);
-            Rect::around((x, area.centre().1), width, mix(area.h.min(84.0), area.h, index as f64 / 3.0))
+            Rect::around((x, area.centre().1), width, mix(area.h.min(88.0), area.h, index as f64 / 3.0))
         };
         Self { area, places: std::array::from_fn(place) }
     }
@@ -65,14 +65,14 @@ impl Hierarchy {
             painter.rounded(place, 7.0, Ink::Well);
             painter.text(
                 name,
-                (x, if index == 0 { y } else { y - 29.0 }),
+                (x, if index == 0 { y } else { y - 33.0 }),
                 Align::Centre,
                 Type::Strong,
                 Ink::Text,
             );
             painter.text(
                 &sizes[index].map(large_bytes).unwrap_or_default(),
-                (x, y - 16.0),
+                (x, y - 20.0),
                 Align::Centre,
                 Type::Small,
                 Ink::Muted,

@@ -10,6 +10,8 @@ use std::ops::Range;
 
 const STRETCH: u32 = 2048;
 
+type Bin = (Range<u32>, Tally);
+
 /// Filled in while the timeline is zoomed all the way out.
 pub fn overview(lab: Lab) -> ReadSignal<Option<Overview>> {
     let (overview, set_overview) = signal(None);
@@ -41,11 +43,11 @@ pub fn draw(painter: &mut Painter, lab: Lab, plot: Rect, overview: &Overview, sc
     draw_axis(painter, &scale, end);
     let (bins, count) = (overview.bins(schedulers.clone()), schedulers.len() as f64);
     let (chart, strip) = plot.split_down(plot.h - 18.0, 4.0);
-    let warps = |(cycles, tally): &(Range<u32>, Tally), stances: usize| {
+    let warps = |(cycles, tally): &Bin, stances: usize| {
         tally.stances[..stances].iter().sum::<u64>() as f64 / cycles.len() as f64
     };
     let most = bins.iter().map(|bin| warps(bin, Stance::ALL.len()).ceil()).fold(1.0, f64::max);
-    let area = |painter: &mut Painter, band: Rect, ink, share: &dyn Fn(&(Range<u32>, Tally)) -> f64| {
+    let area = |painter: &mut Painter, band: Rect, ink, share: &dyn Fn(&Bin) -> f64| {
         let top = bins.iter().flat_map(|bin| {
             [bin.0.start, bin.0.end].map(|cycle| (scale.x(cycle.into()), band.bottom() - band.h * share(bin)))
         });
