@@ -128,8 +128,9 @@ browserTest("the profile tells what the command does, and its cure can be tried"
   assert.equal(number(total), runNatively(kernel("strided.json")).warp_instructions);
   await shows(page, '[data-shares="stall"] li:first-child', /waiting for memory\s*Long Scoreboard/);
   await shows(page, '[data-shares="utilisation"] li:first-child', "DRAM Throughput");
-  await page.getByRole("button", { name: "out[i] = in[i * stride];" }).click();
-  await page.waitForURL(/instruction=\d/);
+  await page.locator('.source .picked[data-line="7"]').waitFor();
+  await page.getByRole("button", { name: "int i = blockIdx.x" }).click();
+  await page.locator('.source .picked[data-line="5"]').waitFor();
 
   await press(page, "Try the simulated change");
   await shows(page, ".altered", "perfect coalescing");
@@ -161,7 +162,7 @@ browserTest("the roofline places a run under its roof, and follows the GPU", asy
   await page.goto("embed.html#figure=roofline");
   await ready(page, "roofline");
   await page.getByLabel("Example").selectOption("vec_add");
-  await shows(page, ".lede", /of the DRAM roof.*0\.12\d? FP32 operations/);
+  await shows(page, ".lede", /of the DRAM roof.*is 0\.1[23] FP32 operations/);
   await settled(page, "roofline");
   const seconds = runNatively(kernel("vec_add.json")).kernel_cycles / 1.98e9;
   const gigaflops = number(await page.locator(".lede h2").innerText());

@@ -55,7 +55,10 @@ impl Profile {
         let total = self.instructions.iter().map(|cost| cost.cycles as f64).sum::<f64>().max(1.0);
         let mut lines: Vec<LineCost> = Vec::new();
         for ((index, listed), cost) in (0..).zip(&setup.listing).zip(&self.instructions) {
-            let Span { file: 0, line: line @ 1.., .. } = listed.span else { continue };
+            // A plain exit mostly waits for the store before it.
+            let drains = index > 0 && listed.text.starts_with("EXIT");
+            let span = if drains { setup.listing[index as usize - 1].span } else { listed.span };
+            let Span { file: 0, line: line @ 1.., .. } = span else { continue };
             let at = lines.partition_point(|other| other.line < line);
             if lines.get(at).is_none_or(|other| other.line != line) {
                 lines.insert(at, LineCost { line, share: 0.0, costliest: index });

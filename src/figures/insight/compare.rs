@@ -125,7 +125,7 @@ fn text_row(name: &str, texts: [Option<String>; 2], change: String) -> AnyView {
 fn change(values: [Option<f64>; 2]) -> String {
     let [Some(before), Some(now)] = values else { return String::new() };
     match now / before {
-        _ if before == 0.0 || now == 0.0 => String::new(),
+        _ if before == 0.0 || now == 0.0 || before == now => String::new(),
         ratio @ 2.0.. => format!("× {}", three_figures(ratio)),
         ratio @ ..=0.5 => format!("÷ {}", three_figures(1.0 / ratio)),
         ratio => format!("{} {}", if ratio < 1.0 { '−' } else { '+' }, percent(100.0 * (ratio - 1.0).abs())),
@@ -164,8 +164,10 @@ fn table(labs: [Lab; 2], limits: [ReadSignal<Option<Diagnosis>>; 2]) -> AnyView 
         rows.push(row("Changed lines", [own(0), own(1)], String::new(), false));
     }
     let times = [0, 1].map(|side| profile(side).map(|profile| profile.kernel_microseconds));
+    let longest = times.into_iter().flatten().fold(0.0, f64::max);
+    let time = |side| profile(side).map_or("…".into_any(), |profile| time_bar(profile, longest));
     rows.extend([
-        text_row("Kernel time", [0, 1].map(|side| profile(side).map(time_of)), change(times)),
+        row("Kernel time", [time(0), time(1)], change(times), false),
         words("Limited by", &|side| match limits[side].get() {
             Some(limit) => Some(limit.headline.trim_start_matches("Limited by ").into()),
             None => labs[side].run.trouble.read().is_some().then(|| "cannot run".into()),
@@ -188,6 +190,11 @@ fn lines_not_in(source: &str, other: &str) -> AnyView {
     let mut shown: Vec<_> = own.by_ref().take(MOST_CHANGED_LINES).collect();
     shown.extend(own.next().map(|_| "…"));
     view! { <pre>{shown.join("\n")}</pre> }.into_any()
+}
+
+fn time_bar(profile: &Profile, longest: f64) -> AnyView {
+    let width = format!("width:{}%", (100.0 * profile.kernel_microseconds / longest).ceil() as u32);
+    view! { <b>{time_of(profile)}</b><div class="taken" style=width /> }.into_any()
 }
 
 /// A bar of the warp cycles in each stance, over the name of the largest state.

@@ -15,6 +15,13 @@ const MOST_LINES: usize = 8;
 
 pub fn view(lab: Lab) -> AnyView {
     let diagnosis = lab.diagnosis();
+    // The other figures then show the access or the line that is to blame.
+    Effect::new(move || {
+        let blamed = diagnosis.read().as_ref().and_then(|diagnosis| diagnosis.instruction);
+        if blamed.is_some() && lab.focus.read_untracked().instruction.is_none() {
+            lab.focus.update(|focus| focus.instruction = blamed);
+        }
+    });
     let told = move || match diagnosis.get() {
         Some(diagnosis) => tell(lab, diagnosis),
         None => waiting(lab, "Finding the limit…"),
@@ -113,7 +120,7 @@ fn column(id: &'static str, title: &str, rows: Vec<AnyView>) -> AnyView {
 
 fn row(label: AnyView, detail: String, share: f64, ink: Ink) -> AnyView {
     let style = format!("--share:{};--ink:var(--{})", (share * 1000.0) as u32, ink.variable());
-    view! { <li style=style><span>{label}<small>{detail}</small></span><b>{percent((share * 100.0).round())}</b></li> }.into_any()
+    view! { <li style=style><span>{label}" "<small>{detail}</small></span><b>{percent((share * 100.0).round())}</b></li> }.into_any()
 }
 
 /// The shares that are worth showing, largest first.
@@ -137,7 +144,7 @@ fn stalls(profile: &Profile) -> Vec<AnyView> {
 fn parts(profile: &Profile) -> Vec<AnyView> {
     let parts: Vec<_> = profile.utilisation.keys().collect();
     let show = |(index, share): (usize, f64)| {
-        row(glossed(parts[index].plain_name()), parts[index].nsight_name().into(), share, Ink::Text)
+        row(glossed(parts[index].plain_name()), parts[index].nsight_name().into(), share, Ink::Muted)
     };
     ranked(&mut profile.utilisation.values().copied()).into_iter().map(show).collect()
 }
@@ -157,7 +164,7 @@ fn lines(lab: Lab, profile: &Profile, setup: &Setup) -> Vec<AnyView> {
         let pick = move |_| lab.focus.update(|focus| focus.instruction = Some(instruction));
         let label =
             view! { <button aria-current=picked on:click=pick><i>{line}</i><code>{code}</code></button> };
-        row(label.into_any(), String::new(), cost.share, Ink::Text)
+        row(label.into_any(), String::new(), cost.share, Ink::Muted)
     });
     rows.collect()
 }

@@ -62,7 +62,7 @@ fn words(lab: Lab) -> Option<(String, String)> {
     );
     let place = if intensity.is_finite() {
         format!(
-            "The kernel does {} {name} operations for each byte that DRAM moves. That is its arithmetic intensity.",
+            "Its arithmetic intensity is {} {name} operations for each byte that DRAM moves.",
             three_figures(intensity)
         )
     } else {
@@ -71,14 +71,14 @@ fn words(lab: Lab) -> Option<(String, String)> {
     let (ridge, gap) = (
         three_figures(ridge),
         if reached < 60.0 {
-            " A kernel far under its roof is held back by something else, which the profile names."
+            " This far under the roof, something else is the limit."
         } else {
             ""
         },
     );
     Some((
         headline,
-        format!("{place} Below {ridge}, DRAM cannot feed this GPU’s {name} units fast enough.{gap}"),
+        format!("{place} Below an intensity of {ridge}, DRAM cannot keep the {name} units busy.{gap}"),
     ))
 }
 
@@ -145,6 +145,11 @@ fn draw(chart: &mut Chart, lab: Lab, pinned: Option<Lab>) {
     chart.polygon(&[foot, ridge, (ridge.0, plot.bottom()), (plot.x, plot.bottom())], Ink::MemoryTint);
     chart.fill(Rect::new(ridge.0, ridge.1, plot.right() - ridge.0, plot.bottom() - ridge.1), Ink::Panel);
     axes.draw(chart);
+    let floor = plot.bottom() - 12.0;
+    chart.text("memory-bound", (ridge.0 - 8.0, floor), Align::Right, Ink::Muted);
+    if plot.right() - ridge.0 > 104.0 {
+        chart.text("compute-bound", (ridge.0 + 8.0, floor), Align::Left, Ink::Muted);
+    }
     let exists =
         |precision: Precision| precision != Precision::Fp16 && roofline.peaks[precision as usize] > 0.0;
     for precision in Precision::ALL.into_iter().filter(|&precision| precision == used || exists(precision)) {
@@ -179,7 +184,7 @@ fn draw(chart: &mut Chart, lab: Lab, pinned: Option<Lab>) {
         chart.text(text, (x + shift, (y + 9.0).min(plot.bottom() - 8.0)), align, ink);
     };
     if let Some(before) = before.map(place) {
-        chart.line(&[before, now.map_or(before, place)], "other", Ink::Muted);
+        chart.line(&[before, now.map_or(before, place)], "move", Ink::Muted);
         chart.dot(before, Ink::Paper, Ink::Text);
         name(chart, (before.0, before.1 + 6.0), "pinned", Ink::Muted);
     }

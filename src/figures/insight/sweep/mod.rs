@@ -51,9 +51,10 @@ pub fn view(lab: Lab) -> AnyView {
     let count = move || format!("--rows:{}", series.steps.read().len());
     let body = view! { <div class="sweep" style=count><div class="pickers">{rows}</div>{picture}</div> };
     let keys = key(vec![
+        keyed("fastest", "within 5% of the fastest".into_any()),
+        keyed("estimated", term("estimate", "≈ estimate")),
         keyed("block", term("achieved", "achieved occupancy")),
         keyed("theoretical", term("occupancy", "theoretical")),
-        keyed("estimated", term("estimate", "≈ estimate")),
     ]);
     let ready = Signal::derive(move || words.read().is_some());
     let settled = Signal::derive(move || ready.get() && series.next.get().is_none());
@@ -175,9 +176,9 @@ fn draw(chart: &mut Chart, series: Series, axis: Axis) {
         let room = time.w - if axis == Axis::Registers { 104.0 } else { 72.0 };
         let taken = bar(time, room * profile.kernel_microseconds / longest);
         let ink = match profile.estimate {
-            Some(_) => Ink::Line,
-            None if profile.kernel_microseconds < shortest * AS_FAST => Ink::Issuing,
-            None => Ink::Muted,
+            Some(_) => Ink::Well,
+            None if profile.kernel_microseconds < shortest * AS_FAST => Ink::Text,
+            None => Ink::ShortWait,
         };
         chart.fill(taken, ink);
         chart.text(&(time_of(profile) + note), (taken.right() + 6.0, y), Align::Left, Ink::Text);
