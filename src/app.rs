@@ -1,8 +1,10 @@
 //! The frame around a figure, and the two-way tie between its state and the address bar.
 
 use crate::figures::insight::what_if::altered_mark;
+use crate::figures::views::VIEW_NAMES;
 use crate::figures::{FIGURES, Figure};
 use crate::lab::Lab;
+use crate::lab::focus::Focus;
 use crate::link::Link;
 use crate::ui::export::export_button;
 use crate::ui::notice::link_notice;
@@ -118,7 +120,8 @@ fn footer(link: Memo<Link>) -> AnyView {
     let in_lab = move || {
         let link = link.get();
         let figure = if link.job.example.is_some() { &FIGURES[0] } else { link.figure };
-        format!("index.html#{}", Link { figure, ..link }.write())
+        let view = VIEW_NAMES.into_iter().find(|&name| name == link.figure.name).or(link.focus.view);
+        format!("index.html#{}", Link { figure, focus: Focus { view, ..link.focus }, ..link }.write())
     };
     view! {
         <footer class="credit">

@@ -1,4 +1,4 @@
-//! The kernel's source, with the line that the followed warp has reached.
+//! The kernel's source, with the line that the followed warp has reached and that of the picked instruction.
 
 use crate::draw::Ink;
 use crate::lab::Lab;
@@ -22,9 +22,11 @@ pub fn view(lab: Lab) -> AnyView {
     let text = Memo::new(move |_| lab.job.read().source().to_owned());
     let running = Memo::new(move |_| running(lab));
     let line = Memo::new(move |_| running.get().map(|running| running.line));
+    let picked = Memo::new(move |_| line_of(lab, lab.focus.get().instruction?));
     let node = NodeRef::<Div>::new();
     Effect::new(move || {
-        node.get().zip(line.get()).into_iter().for_each(|(panel, line)| keep_in_sight(&panel, line))
+        let shown = picked.get().or_else(|| line.get());
+        node.get().zip(shown).into_iter().for_each(|(panel, line)| keep_in_sight(&panel, line))
     });
     let marker = move || {
         running.get().map(|Running { line, ink }| {
@@ -34,6 +36,7 @@ pub fn view(lab: Lab) -> AnyView {
     view! {
         <div class="source" node_ref=node tabindex="0" role="region" aria-label="Source">
             <div class="running" hidden=move || line.get().is_none() data-line=line style=marker />
+            <div class="picked" hidden=move || picked.get().is_none() data-line=picked style=move || picked.get().map(|line| format!("translate:0 {}px", top_of(line))) />
             <pre>{move || text.read().lines().map(coloured).collect_view()}</pre>
         </div>
     }
@@ -45,12 +48,19 @@ pub fn running_line(lab: Lab) -> Option<u32> {
 }
 
 fn running(lab: Lab) -> Option<Running> {
-    let (setup, focus) = (lab.run.setup.read(), lab.focus.get());
+    let focus = lab.focus.get();
     lab.with_frame(|frame| {
         let warp = focus.followed(frame?)?;
-        let line = setup.as_ref()?.listing.get(warp.spell.instruction as usize)?.span.line;
-        (line > 0).then_some(Running { line, ink: Ink::of_stance(warp.spell.state.stance()) })
+        Some(Running {
+            line: line_of(lab, warp.spell.instruction)?,
+            ink: Ink::of_stance(warp.spell.state.stance()),
+        })
     })
+}
+
+pub fn line_of(lab: Lab, instruction: u32) -> Option<u32> {
+    let line = lab.run.setup.read().as_ref()?.listing.get(instruction as usize)?.span.line;
+    (line > 0).then_some(line)
 }
 
 fn top_of(line: u32) -> i32 {

@@ -24,7 +24,7 @@ pub const VIEWS: &[View] = &[
     View { name: "banks", label: "Banks", keeps_timeline: true, view: super::access::banks },
     View { name: form::VIEW, label: "Launch", keeps_timeline: true, view: form::view },
     View { name: "output", label: "Output", keeps_timeline: false, view: output::view },
-    View { name: "profile", label: "Profile", keeps_timeline: false, view: super::insight::profile::view },
+    View { name: "profile", label: "Profile", keeps_timeline: false, view: super::insight::profile::tab },
     View { name: "roofline", label: "Roofline", keeps_timeline: false, view: super::insight::roofline::view },
     View { name: "sweep", label: "Sweep", keeps_timeline: false, view: super::insight::sweep::view },
     View { name: "compare", label: "Compare", keeps_timeline: false, view: super::insight::compare::view },

@@ -2,6 +2,7 @@
 
 use super::{button, is_exact, lede, sheet, time_of, waiting};
 use crate::draw::Ink;
+use crate::figures::source::line_of;
 use crate::lab::Lab;
 use crate::ui::format::{grouped, percent};
 use crate::ui::tip::{glossed, term};
@@ -14,6 +15,15 @@ const LEAST_SHARE: f64 = 0.01;
 const MOST_LINES: usize = 8;
 
 pub fn view(lab: Lab) -> AnyView {
+    figure(lab, false)
+}
+
+/// With buttons that lead to the lab's other views.
+pub fn tab(lab: Lab) -> AnyView {
+    figure(lab, true)
+}
+
+fn figure(lab: Lab, in_lab: bool) -> AnyView {
     let diagnosis = lab.diagnosis();
     // The other figures then show the access or the line that is to blame.
     Effect::new(move || {
@@ -23,7 +33,7 @@ pub fn view(lab: Lab) -> AnyView {
         }
     });
     let told = move || match diagnosis.get() {
-        Some(diagnosis) => tell(lab, diagnosis),
+        Some(diagnosis) => tell(lab, diagnosis, in_lab),
         None => waiting(lab, "Finding the limit…"),
     };
     let counters = move || {
@@ -41,15 +51,13 @@ pub fn view(lab: Lab) -> AnyView {
     sheet("profile", ready, settled, vec![told.into_any(), counters.into_any()])
 }
 
-fn tell(lab: Lab, diagnosis: Diagnosis) -> AnyView {
+fn tell(lab: Lab, diagnosis: Diagnosis, in_lab: bool) -> AnyView {
     let text = diagnosis.sentences.join(" ");
     let piece = |(index, piece): (usize, &str)| match index % 2 {
         0 => glossed(piece),
         _ => view! { <code>{piece.to_owned()}</code> }.into_any(),
     };
     let words = text.split('`').enumerate().map(piece).collect_view().into_any();
-    // An embedded figure has no other view to open.
-    let in_lab = lab.focus.read_untracked().view.is_some();
     let mut actions = Vec::new();
     if let Some(instruction) = diagnosis.instruction {
         let show = move |()| {
@@ -157,10 +165,7 @@ fn lines(lab: Lab, profile: &Profile, setup: &Setup) -> Vec<AnyView> {
     let rows = costs.iter().filter(|cost| cost.share >= least).map(|cost| {
         let (line, instruction) = (cost.line, cost.costliest);
         let code = job.source().lines().nth(line as usize - 1).unwrap_or("").trim().to_owned();
-        let picked = move || {
-            let at = lab.focus.get().instruction?;
-            (lab.run.setup.read().as_ref()?.listing.get(at as usize)?.span.line == line).then_some("true")
-        };
+        let picked = move || (line_of(lab, lab.focus.get().instruction?)? == line).then_some("true");
         let pick = move |_| lab.focus.update(|focus| focus.instruction = Some(instruction));
         let label =
             view! { <button aria-current=picked on:click=pick><i>{line}</i><code>{code}</code></button> };

@@ -70,11 +70,7 @@ fn words(lab: Lab) -> Option<(String, String)> {
     };
     let (ridge, gap) = (
         three_figures(ridge),
-        if reached < 60.0 {
-            " This far under the roof, something else is the limit."
-        } else {
-            ""
-        },
+        if reached < 60.0 { " This far under the roof, something else is the limit." } else { "" },
     );
     Some((
         headline,
