@@ -5,7 +5,7 @@ export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
   { files: ["public/embed.js", "public/export.js"], languageOptions: { globals: globals.browser } },
-  { files: ["e2e/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["e2e/**", "accuracy/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   { files: ["editor/**"], languageOptions: { globals: globals.browser } },
   {
     files: ["public/worker.js"],

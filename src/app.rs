@@ -19,7 +19,8 @@ use std::time::Duration;
 use wasm_bindgen::JsValue;
 
 /// The navigation: each page's title and address.
-const PAGES: &[(&str, &str)] = &[("Lab", "#figure=lab"), ("Occupancy", "#figure=occupancy")];
+const PAGES: &[(&str, &str)] =
+    &[("Lab", "#figure=lab"), ("Occupancy", "#figure=occupancy"), ("Accuracy", "accuracy.html")];
 
 /// Browsers limit how often the address may change.
 const ADDRESS_DELAY: Duration = Duration::from_millis(150);
