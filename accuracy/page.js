@@ -32,7 +32,7 @@ function card(suite, all) {
     { "data-suite": suite },
     heading,
     html("p", { class: "mean" }, html("b", {}, percent(mean)), " mean error"),
-    html("p", {}, `9 in 10 of ${rows.length} launches are within `, html("b", {}, percent(ninetieth)), "."),
+    html("p", {}, `Of ${rows.length} launches, 9 in 10 are within `, html("b", {}, percent(ninetieth)), "."),
     html("p", { class: "about" }, SUITES[suite].about),
   );
 }
