@@ -18,6 +18,7 @@ pub struct Layout {
 }
 
 const SCHEDULER_WIDTH: f64 = 72.0;
+const LEGIBLE_PITCH: f64 = 22.0;
 const LARGEST_RADIUS: f64 = 16.0;
 
 impl Layout {
@@ -39,7 +40,8 @@ impl Layout {
             let across = (rows.w - SCHEDULER_WIDTH) / f64::from(slots.div_ceil(lines));
             across.min(rows.h / f64::from(schedulers * lines))
         };
-        let lines = (1..=4).max_by(|&a, &b| pitch(a).total_cmp(&pitch(b))).unwrap_or(1);
+        let roomiest = || (1..=4).max_by(|&a, &b| pitch(a).total_cmp(&pitch(b)));
+        let lines = (1..=4).find(|&lines| pitch(lines) >= LEGIBLE_PITCH).or_else(roomiest).unwrap_or(1);
         let radius = (pitch(lines) / 2.0 - 2.0).min(LARGEST_RADIUS);
         Self {
             sm,

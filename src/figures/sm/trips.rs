@@ -28,7 +28,11 @@ pub fn draw_stations(painter: &mut Painter, layout: &Layout) {
 pub fn draw(painter: &mut Painter, lab: Lab, layout: &Layout, frame: &Frame) {
     let now = lab.player.cycle.get();
     let followed = lab.focus.get().followed(frame);
-    for trip in &frame.trips {
+    // The followed warp's own go on top.
+    let own = |trip: &MemoryTrip| followed.is_some_and(|warp| trip.is_of(warp.track));
+    for &trip in
+        frame.trips.iter().filter(|trip| !own(trip)).chain(frame.trips.iter().filter(|trip| own(trip)))
+    {
         let Some(warp) = frame.warps.iter().find(|warp| trip.is_of(warp.track)) else { continue };
         let route = Route::new(layout, warp.number, trip);
         let (elapsed, total) = (now - f64::from(trip.issue.cycle), f64::from(trip.done - trip.issue.cycle));
@@ -42,6 +46,11 @@ pub fn draw(painter: &mut Painter, lab: Lab, layout: &Layout, frame: &Frame) {
             let path = (0..=16).map(|step| route.inside(f64::from(step) / 16.0)).chain([route.far]);
             painter.faded(0.35, |painter| painter.line(path, 1.0, Ink::Text));
             painter.disc(at, radius + 1.5, Ink::Text);
+        }
+        if is_followed && warp.awaited == Some(trip) && at.0 >= route.l1.0 {
+            let name = if returning { "reply" } else { "request" };
+            painter.rounded(Rect::around((at.0, at.1 + 14.0), 42.0, 14.0), 7.0, Ink::Text);
+            painter.text(name, (at.0, at.1 + 13.5), Align::Centre, Type::Small, Ink::Paper);
         }
         match (trip.writes, returning) {
             (true, _) => painter.fill_moving(Rect::around(at, 1.6 * radius, 1.6 * radius), ink),

@@ -147,7 +147,7 @@ impl Scale {
 
 fn draw(painter: &mut Painter, lab: Lab, overview: Option<&Overview>) {
     let (focus, now) = (lab.focus.get(), lab.player.cycle.get());
-    let plot = painter.area.split_down(painter.area.h - AXIS, 0.0).0.split_across(GUTTER, 0.0).1;
+    let plot = Rect::new(GUTTER, 2.0, painter.area.w - GUTTER, painter.area.h - AXIS - 2.0);
     if let Some(overview) = overview {
         let slot = lab.with_frame(|frame| frame.map_or(focus.warp, |frame| focus.slot(frame)));
         return whole::draw(painter, lab, plot, overview, shown_schedulers(lab, slot));
