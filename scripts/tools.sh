@@ -47,7 +47,7 @@ cargo_install() {
     if [[ ! -x $root/bin/$3 ]]; then
         say "Building $1 $2, which takes a few minutes"
         CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_PROFILE_RELEASE_LTO=off \
-            cargo install "$1" --locked --version "$2" --bin "$3" --root "$root"
+            with_native_rust cargo install "$1" --locked --version "$2" --bin "$3" --root "$root"
     fi
     PATH=$root/bin:$PATH
 }
@@ -56,11 +56,11 @@ cargo_install() {
 # target folder, and neither evicts what the other built.
 with_web_tools() (
     local bindgen
-    need_wasm_rust
-    have trunk || cargo_install trunk 0.21.14 trunk
     bindgen=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
     [[ $(wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $bindgen" ]] ||
         cargo_install wasm-bindgen-cli "$bindgen" wasm-bindgen
+    need_wasm_rust
+    have trunk || cargo_install trunk 0.21.14 trunk
     # Where wasm-opt is missing, Trunk downloads it.
     if have wasm-opt; then export TRUNK_OFFLINE=true; fi
     unset NO_COLOR # Trunk refuses its usual value, 1.
