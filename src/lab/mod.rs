@@ -15,7 +15,7 @@ use feed::Want;
 use focus::Focus;
 use job::Job;
 use leptos::prelude::*;
-use player::Player;
+use player::{DEFAULT_SPEED, Player};
 use run::Run;
 use search::Search;
 use sim_core::device::{Demand, Device, Occupancy};
@@ -108,6 +108,7 @@ impl Lab {
         let moving = Memo::new(move |_| {
             lab.player.playing.get() && in_view.get() && lab.ready.get() && lab.simulates()
         });
+        lab.hurry_through_warm_up();
         lab.player.drive(moving, run.timeline);
         lab
     }
@@ -187,6 +188,15 @@ impl Lab {
                 self.run.feed(&want.get());
             }
         });
+    }
+
+    /// A speed that the reader has chosen is kept to.
+    fn hurry_through_warm_up(self) {
+        let dull = Memo::new(move |_| {
+            let by_default = self.player.playing.get() && self.player.speed.get() == DEFAULT_SPEED;
+            by_default && self.with_frame(|frame| frame.is_some_and(Frame::is_warming_up))
+        });
+        Effect::new(move || self.player.hurrying.set(dull.get()));
     }
 
     fn keep_playhead_in_run(self) {

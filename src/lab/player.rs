@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 pub const SPEEDS: RangeInclusive<u32> = 1..=10_000;
 pub const DEFAULT_SPEED: u32 = 100;
 
+const HURRIED_PACE: f64 = 4.0;
 /// The time that it takes to read a sentence.
 const READING_MS: f64 = 1800.0;
 /// After a longer gap between frames, playback slows down rather than jumps.
@@ -21,13 +22,17 @@ pub struct Player {
     pub told_cycle: RwSignal<u32>,
     pub playing: RwSignal<bool>,
     pub speed: RwSignal<u32>,
+    /// Set while there is nothing to see, and playback gathers pace.
+    pub hurrying: RwSignal<bool>,
 }
 
-/// When the last frame was drawn, and when the words last changed.
+/// When the last frame was drawn, when the words last changed, and the pace then.
 #[derive(Clone, Copy)]
 struct Times {
     frame: f64,
     words: f64,
+    /// A multiple of the speed.
+    pace: f64,
 }
 
 impl Player {
@@ -37,6 +42,7 @@ impl Player {
             told_cycle: RwSignal::new(0),
             playing: RwSignal::new(false),
             speed: RwSignal::new(DEFAULT_SPEED),
+            hurrying: RwSignal::new(false),
         }
     }
 
@@ -66,7 +72,7 @@ impl Player {
         Effect::new(move || {
             cancel();
             if moving.get() {
-                self.await_frame(Times { frame: now_ms(), words: now_ms() }, timeline, request);
+                self.await_frame(Times { frame: now_ms(), words: now_ms(), pace: 1.0 }, timeline, request);
             }
         });
         on_cleanup(move || _ = cancel());
@@ -80,8 +86,10 @@ impl Player {
     ) {
         let on_frame = move || {
             let mut times = Times { frame: now_ms(), ..before };
-            let step = (times.frame - before.frame).min(LONGEST_FRAME_MS) / 1000.0
-                * f64::from(self.speed.get_untracked());
+            let elapsed = (times.frame - before.frame).min(LONGEST_FRAME_MS);
+            let pace = if self.hurrying.get_untracked() { HURRIED_PACE } else { 1.0 };
+            times.pace += (pace - times.pace) * elapsed / LONGEST_FRAME_MS;
+            let step = elapsed / 1000.0 * times.pace * f64::from(self.speed.get_untracked());
             let cycle = self.cycle.get_untracked();
             let held =
                 timeline.with_untracked(|held| held.as_ref().map(|held| (held.from, held.last_frame())));

@@ -101,7 +101,8 @@ impl Run {
                 .for_each(|errors| self.trouble.set(Some(Trouble::Job(Failure::Compile(errors)))));
             return;
         };
-        scenario.check = true;
+        // Only the lab shows findings.
+        scenario.check = cfg!(feature = "lab");
         self.subscription.set_value(Some(Subscription::new(move |news| match news {
             Ok(news) => self.hear(news),
             Err(why) => self.trouble.set(Some(Trouble::Worker(why))),

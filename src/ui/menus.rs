@@ -79,7 +79,9 @@ pub fn device_menu(lab: Lab) -> AnyView {
 }
 
 pub fn policy_menu(lab: Lab) -> AnyView {
-    let options = Policy::ALL.map(|policy| (policy.id(), policy.id().replace("-then-", ", then "))).into();
+    let options = Policy::ALL
+        .map(|policy| (policy.id(), policy.id().replace("-then-", ", then ").replace("-block", " block")))
+        .into();
     let choose = move |id: String| {
         lab.change(|job| {
             job.policy = Policy::ALL.into_iter().find(|policy| policy.id() == id).unwrap_or_default()

@@ -81,9 +81,10 @@ fn speed(lab: Lab) -> AnyView {
         |step: usize| SPEED_STEPS[step % SPEED_STEPS.len()] * 10u32.pow((step / SPEED_STEPS.len()) as u32);
     let step_of = move |speed: u32| (0..).take_while(|&step| at(step) < speed).count();
     let text = move || format!("{} cycles/s", grouped(speed.get()));
+    let shown = move || if lab.player.hurrying.get() { "hurrying on".into() } else { text() };
     view! {
         <div class="speed">
-            <p><span class="name">"Speed "</span><b>{text}</b></p>
+            <p><span class="name">"Speed "</span><b>{shown}</b></p>
             <input
                 type="range"
                 aria-label="Speed"

@@ -10,7 +10,7 @@ use sim_core::session::{Failure, Scenario, Session};
 /// In warp instructions: a few milliseconds.
 const SLICE: u64 = 20_000;
 /// While a stretch is wanted, the totals get one slice in this many.
-const TOTALS_EVERY: u32 = 4;
+const TOTALS_EVERY: u32 = 2;
 const PROGRESS_EVERY: u32 = 16;
 
 pub struct Task {

@@ -160,6 +160,13 @@ impl<'a> Frame<'a> {
         self.blocks_dispatched - self.running.len() as u64
     }
 
+    /// Whether the watched SM's warps do nothing but wait for its cold instruction and constant caches.
+    pub fn is_warming_up(&self) -> bool {
+        let is_cold =
+            |warp: &WarpView| matches!(warp.spell.state, WarpState::NoInstruction | WarpState::ImcMiss);
+        self.trips.is_empty() && !self.warps.is_empty() && self.warps.iter().all(is_cold)
+    }
+
     pub fn warps_of(&self, scheduler: u32) -> impl Iterator<Item = &WarpView<'a>> {
         self.warps.iter().filter(move |warp| warp.track.scheduler == scheduler)
     }
@@ -211,6 +218,15 @@ mod tests {
         let timeline = two_warps();
         assert_eq!(timeline.frame(50, 4).followed(4).unwrap().number, 0);
         assert_eq!(timeline.frame(50, 4).followed(1), None);
+    }
+
+    #[test]
+    fn only_fetching_counts_as_warming_up() {
+        let mut timeline = two_warps();
+        timeline.trips.clear();
+        assert!(!timeline.frame(50, 4).is_warming_up());
+        timeline.warps[0].spells[1].state = WarpState::ImcMiss;
+        assert_eq!([0, 12, 50].map(|cycle| timeline.frame(cycle, 4).is_warming_up()), [false, false, true]);
     }
 
     #[test]
