@@ -156,9 +156,11 @@ async function sliders() {
       await marked(page, "estimate");
       const times = [];
       for (const value of ["64", "72", "80", "96", "128"]) {
+        const bar = '[data-limit="registers"] .bar';
+        const redrawn = `${bar}:not([aria-label="${await page.locator(bar).getAttribute("aria-label")}"])`;
         times.push(
           await timeChange(page, { slider: "Registers", value }, [
-            ".share",
+            redrawn,
             ".lab[data-ready]",
             "[data-time]",
           ]),
