@@ -43,7 +43,11 @@ pub fn view(lab: Lab) -> AnyView {
     };
     let device = move || {
         let device = lab.device.get();
-        format!("{} SMs · {}", device.sms(), device.standing.description())
+        format!(
+            "{} SMs · {}",
+            device.sms(),
+            device.standing.description().trim_start_matches("from published figures, ")
+        )
     };
     let now = Memo::new(move |_| lab.with_frame(|frame| progress(lab, frame)));
     Panel {

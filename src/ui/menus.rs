@@ -73,9 +73,13 @@ pub fn device_menu(lab: Lab) -> AnyView {
         Standing::MadeUp => device.name.into(),
         _ => format!("{} ({})", device.name.trim_start_matches("GeForce "), device.year),
     };
-    let options = DEVICES.iter().map(|device| (device.id, text(device))).collect();
+    let group = |standing: Standing| {
+        let devices = DEVICES.iter().filter(|device| device.standing == standing);
+        (standing.description(), devices.map(|device| (device.id, text(device))).collect())
+    };
+    let groups = [Standing::CheckedAgainstHardware, Standing::PublishedFigures, Standing::MadeUp].map(group);
     let choose = move |id: String| lab.change(|job| job.device = Device::find(&id).unwrap_or(job.device));
-    menu("GPU", options, Signal::derive(move || lab.device.get().id), Callback::new(choose))
+    grouped_menu("GPU", groups.into(), Signal::derive(move || lab.device.get().id), Callback::new(choose))
 }
 
 pub fn policy_menu(lab: Lab) -> AnyView {

@@ -18,7 +18,7 @@ pub fn view(lab: Lab) -> AnyView {
     };
     let keys = vec![
         keyed("block", "one block".into_any()),
-        keyed("wasted", term("rounding", "rounding")),
+        keyed("rounding", term("rounding", "rounding")),
         keyed("waiting", "left over".into_any()),
     ];
     view! {
