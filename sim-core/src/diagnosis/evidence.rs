@@ -1,7 +1,8 @@
 //! What the counters of one run show.
 
+use super::Bottleneck;
 use crate::device::Device;
-use crate::isa::{Access, Op, Space, WARP_SIZE};
+use crate::isa::{Access, Float, Op, Space, WARP_SIZE};
 use crate::report::{InstructionCost, Part, Profile, Setup};
 use crate::session::{Failure, Scenario, Session};
 use crate::timing::SECTOR_BYTES;
@@ -36,6 +37,21 @@ impl Site {
 
     pub fn is_atomic(&self) -> bool {
         matches!(self.op, Op::Atomic { .. })
+    }
+
+    /// The arithmetic unit that it keeps busy.
+    pub fn unit(&self) -> Option<Bottleneck> {
+        match self.op {
+            Op::Add(Float::F64)
+            | Op::Mul(Float::F64)
+            | Op::Fma(Float::F64)
+            | Op::Call { double: true, .. } => Some(Bottleneck::Fp64),
+            Op::Add(_) | Op::Mul(_) | Op::Fma(_) | Op::Call { .. } => Some(Bottleneck::Fp32),
+            Op::Mufu(_) | Op::Convert { .. } | Op::Popc | Op::Flo | Op::Brev => Some(Bottleneck::Sfu),
+            Op::Hmma { .. } => Some(Bottleneck::Tensor),
+            Op::Load { .. } | Op::S2r(_) | Op::Mov => None,
+            op => (!op.has_effect()).then_some(Bottleneck::Integer),
+        }
     }
 
     /// The sectors or passes that it would take, were the data laid out perfectly.

@@ -3,8 +3,8 @@
 
 use super::evidence::Evidence;
 use super::{Bottleneck, Change, Trial};
-use crate::isa::{Op, Space, WARP_SIZE};
-use crate::report::{Part, Stance};
+use crate::isa::{Space, WARP_SIZE};
+use crate::report::{Part, Stance, WarpState};
 
 /// A cure that gains this much names the limit.
 const DECISIVE_SPEEDUP: f64 = 1.25;
@@ -35,9 +35,11 @@ pub fn judge(evidence: &Evidence, trials: &[Trial]) -> Result<Bottleneck, Change
         return Ok(limit);
     }
     let (part, share) = (evidence.busiest_parts()[0], |stance| evidence.profile.share_of(stance));
-    // Warps that stand ready show a full SM, even where a tail brings the average down.
-    let (busy, crowded) = (evidence.load(part), share(Stance::Ready) > LEADING);
-    let full = busy >= FULL || busy >= IN_USE && crowded;
+    // Warps that queue to issue show a full SM, even where a tail brings the average down.
+    let throttled = evidence.profile.stalls.get(&WarpState::MathPipeThrottle).unwrap_or(&0.0);
+    let diverges = part == Part::Schedulers && evidence.active_lanes() < FEW_LANES;
+    let crowded = share(Stance::Ready) + throttled > LEADING || diverges && share(Stance::Memory) < LEADING;
+    let full = evidence.load(part) >= if crowded { IN_USE } else { FULL };
     if full && part == Part::Dram {
         return speedup(Change::DoubleBandwidth).map(|_| Bottleneck::Dram);
     }
@@ -86,10 +88,8 @@ fn limit_of(evidence: &Evidence, part: Part) -> Bottleneck {
         evidence.total(&|site| if site.is_atomic() == atomic { site.cost.pieces as f64 } else { 0.0 })
     };
     // The FP32 pipe multiplies integers too, and on older chips does all their arithmetic.
-    let floats = evidence.total(&|site| match site.op {
-        Op::Add(_) | Op::Mul(_) | Op::Fma(_) | Op::Call { .. } => site.cost.issued as f64,
-        _ => 0.0,
-    });
+    let floats = evidence
+        .total(&|site| if site.unit() == Some(Bottleneck::Fp32) { site.cost.issued as f64 } else { 0.0 });
     let feeds_fp32 = evidence.busy(Part::Fma) > FEEDS_A_PIPE * evidence.busy(Part::Schedulers);
     let mostly_floats = floats > evidence.profile.warp_instructions as f64 / 2.0;
     match part {

@@ -52,7 +52,8 @@ fn blame(limit: Bottleneck, site: &Site) -> f64 {
         L2 => only(global, cost.pieces),
         LoadStore => only(space.is_some() || matches!(site.op, Op::Shfl(_)), cost.issued),
         ConstantCache => only(space == Some(Space::Constant), cost.pieces),
-        Fp32 | Integer | Fp64 | Sfu | Tensor | Dependencies => only(!global, cost.cycles),
+        Fp32 | Integer | Fp64 | Sfu | Tensor => only(site.unit() == Some(limit), cost.issued),
+        Dependencies => only(!global, cost.cycles),
         Issue => cost.issued as f64,
         Barrier => only(site.op == Op::Bar, cost.cycles),
         Mixed => cost.cycles as f64,
@@ -166,7 +167,7 @@ fn finding(evidence: &Evidence, limit: Bottleneck, site: Option<&Site>) -> Strin
             percent(evidence.sm_activity())
         ),
         MemoryLatency => format!(
-            "{}, while DRAM moves only {} of the bytes that it could.",
+            "{}, while DRAM moves {} of the bytes that it could.",
             waits(Stance::Memory, "for memory, longest for"),
             percent(evidence.busy(Part::Dram))
         ),
@@ -196,7 +197,7 @@ fn with_share(evidence: &Evidence, part: Part) -> String {
 /// Where waits are the limit and slots are empty, what keeps them empty.
 fn more_warps(evidence: &Evidence, limit: Bottleneck) -> Option<String> {
     let occupancy = &evidence.setup.occupancy;
-    let waits = matches!(limit, Bottleneck::MemoryLatency | Bottleneck::Dependencies);
+    let waits = matches!(limit, Bottleneck::MemoryLatency | Bottleneck::Dependencies | Bottleneck::Mixed);
     let wave = u64::from(occupancy.blocks_per_sm * evidence.sms());
     let share = (evidence.scenario.launch.blocks() as f64 / wave as f64).min(1.0) * occupancy.percent / 100.0;
     let cause = match occupancy.limited_by.iter().find(|&&limit| limit != Limit::Warps) {
@@ -206,7 +207,7 @@ fn more_warps(evidence: &Evidence, limit: Bottleneck) -> Option<String> {
         _ => "the grid is so small that occupancy is".into(),
     };
     (waits && share < 0.6)
-        .then(|| format!("More warps would hide more of the wait, but {cause} {}.", percent(share)))
+        .then(|| format!("More warps would hide more of the waiting, but {cause} {}.", percent(share)))
 }
 
 fn gain(trial: &Trial, culprit: &str) -> String {

@@ -92,6 +92,13 @@ fn a_quoted_gain_is_what_the_real_cure_gives() {
 }
 
 #[test]
+fn a_full_unit_is_blamed_on_an_instruction_that_uses_it() {
+    let (session, _, diagnosis) = diagnose(&example("many_live", Overrides::default()));
+    let blamed = &session.setup().listing[diagnosis.instruction.unwrap() as usize];
+    assert!(blamed.text.starts_with("FFMA") && blamed.span.line == 14, "{blamed:?}");
+}
+
+#[test]
 fn the_sliders_can_become_the_limit() {
     let capped = example("many_live", Overrides { reserved_registers: Some(32), ..Overrides::default() });
     assert_eq!(diagnose(&capped).2.limit, Bottleneck::Spills);
