@@ -298,6 +298,16 @@ impl Published {
     }
 }
 
+impl Timing {
+    /// The least that a kernel takes: starting a block, fetching its code and arguments, and one write.
+    pub fn cold_start(&self) -> u32 {
+        self.launch.block_latency
+            + self.core.first_fetch_latency
+            + self.core.constant_miss_latency
+            + self.l2.hit_latency
+    }
+}
+
 impl Units {
     /// Whether the FMA pipe has two halves, of which one also multiplies integers.
     pub fn has_split_fma_pipe(&self) -> bool {

@@ -1,27 +1,26 @@
-//! Jumps over the middle of long counted loops, to count a block's instructions without running them all.
+//! Jumps over the middle of long counted loops, so that an estimate need not run every trip.
 //! Registers that change by the same step in each trip are moved on; other values are left wrong.
 
-use super::lanes::{Row, each};
-use super::{Block, Machine};
-use crate::execute::decode::Rows;
-use crate::isa::{Instruction, Op, Predicate};
+use super::Block;
+use super::decode::{Decoded, Rows};
+use super::lanes::{Line, Row, each};
+use crate::isa::{Instruction, Op, Predicate, Program};
 use std::collections::BTreeMap;
 
-/// Trips that are left to run as they are, at the end.
+/// Trips that are left to run as they are, at the least.
 const LAST_TRIPS: u32 = 2;
 
-/// A warp's state at the bottom of a loop.
-struct Trip {
-    /// Its registers, then how far the two sides of the loop's test are apart.
-    rows: Vec<Row>,
-    instructions: u64,
-}
-
+#[derive(Clone)]
 pub struct LoopSkipper {
-    /// For each comparison that alone decides whether a loop goes round, the loop's branch.
-    branch_of_test: BTreeMap<u32, u32>,
-    /// By warp and branch: the latest gap, and the latest trips.
-    loops: BTreeMap<(usize, u32), (Row, Vec<Trip>)>,
+    /// For each loop's branch, the comparison that alone decides whether it goes round.
+    tests: BTreeMap<u32, usize>,
+    /// The share of a loop's trips that still run.
+    kept: f64,
+    /// By block, warp and branch: the warp's registers in its latest trips, each followed by how far apart the two
+    /// sides of the test were. `None` once the loop has been shortened.
+    loops: BTreeMap<(u64, usize, u32), Option<Vec<Vec<Row>>>>,
+    /// Those that the latest jump left out.
+    pub skipped_trips: u32,
 }
 
 fn test_of(code: &[Instruction], branch: usize) -> Option<usize> {
@@ -50,38 +49,46 @@ fn difference(later: &Row, earlier: &Row) -> Row {
 }
 
 impl LoopSkipper {
-    pub fn new(machine: &Machine) -> Self {
-        let code = &machine.program.instructions;
-        let tests = (0..code.len()).filter_map(|branch| Some((test_of(code, branch)? as u32, branch as u32)));
-        Self { branch_of_test: tests.collect(), loops: BTreeMap::new() }
+    /// Leaves out nearly every trip of every counted loop.
+    pub fn all(program: &Program) -> Self {
+        let code = &program.instructions;
+        let tests = (0..code.len()).filter_map(|branch| Some((branch as u32, test_of(code, branch)?)));
+        Self { tests: tests.collect(), kept: 0.0, loops: BTreeMap::new(), skipped_trips: 0 }
     }
 
-    /// Call before each step, with the instructions that the warp has run or skipped. Gives how many more it skips.
-    pub fn before_step(
+    /// Keeps a share of the trips of one loop, and all those of the others.
+    pub fn one(program: &Program, branch: u32, kept: f64) -> Self {
+        let mut skipper = Self { kept, ..Self::all(program) };
+        skipper.tests.retain(|&other, _| other == branch);
+        skipper
+    }
+
+    /// The warp is at a branch, which all its active lanes take if `goes_round`.
+    #[cold]
+    pub(super) fn at_branch(
         &mut self,
-        machine: &Machine,
+        code: &[Decoded],
+        fixed: &[Line],
         block: &mut Block,
         warp: usize,
-        instructions: u64,
-    ) -> u64 {
-        let (pc, lanes) = (block.pc(warp), block.lanes(warp));
-        let decoded = &machine.code[pc as usize];
-        if let Some(&branch) = self.branch_of_test.get(&pc) {
-            let rows = Rows::new(block.rows(warp), &machine.fixed);
-            self.loops.entry((warp, branch)).or_default().0 =
-                difference(rows.row(decoded.sources[0]), rows.row(decoded.sources[1]));
+        goes_round: bool,
+    ) {
+        let (branch, lanes) = (block.pc(warp), block.lanes(warp));
+        let Some(test) = self.tests.get(&branch).map(|&test| &code[test]) else { return };
+        if !goes_round {
+            self.loops.remove(&(block.index, warp, branch));
+            return;
         }
-        let Some((gap, trips)) = self.loops.get_mut(&(warp, pc)) else { return 0 };
-        if block.warps[warp].predicates.read(decoded.guard) & lanes != lanes {
-            trips.clear();
-            return 0;
-        }
+        let state = self.loops.entry((block.index, warp, branch)).or_insert(Some(Vec::new()));
+        let Some(trips) = state else { return };
         let registers = &mut block.registers[warp * block.rows_per_warp..][..block.rows_per_warp];
-        trips.push(Trip { rows: registers.iter().map(|line| line.0).chain([*gap]).collect(), instructions });
-        let [first, second, third] = trips.as_slice() else { return 0 };
+        let rows = Rows::new(registers, fixed);
+        let gap = difference(rows.word(test.sources[0], 0), rows.word(test.sources[1], 0));
+        trips.push(registers.iter().map(|line| line.0).chain([gap]).collect());
+        let [first, second, third] = trips.as_slice() else { return };
         let steady_step = |row: usize| {
-            let step = difference(&third.rows[row], &second.rows[row]);
-            (step == difference(&second.rows[row], &first.rows[row])).then_some(step)
+            let step = difference(&third[row], &second[row]);
+            (step == difference(&second[row], &first[row])).then_some(step)
         };
         let trips_left = |step: Row| {
             let left = |lane: usize| {
@@ -91,8 +98,8 @@ impl LoopSkipper {
             };
             each(lanes).map(left).min()
         };
-        let skipped =
-            steady_step(registers.len()).and_then(trips_left).unwrap_or(0).saturating_sub(LAST_TRIPS);
+        let left = steady_step(registers.len()).and_then(trips_left).unwrap_or(0);
+        let skipped = left.saturating_sub(LAST_TRIPS.max((f64::from(left) * self.kept) as u32));
         for (row, register) in registers.iter_mut().enumerate() {
             if let Some(step) = steady_step(row) {
                 each(lanes).for_each(|lane| {
@@ -100,8 +107,7 @@ impl LoopSkipper {
                 });
             }
         }
-        let per_trip = (third.instructions - first.instructions) / 2;
-        trips.clear();
-        per_trip.saturating_mul(skipped.into())
+        *state = None;
+        self.skipped_trips = skipped;
     }
 }

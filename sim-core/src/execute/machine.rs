@@ -7,6 +7,7 @@ use super::check::{Checker, Finding};
 use super::decode::{Decoded, decode};
 use super::fault::{Fault, FaultKind, LaunchError, Place, Shape, coordinates};
 use super::lanes::{ALL_LANES, Line, Row, ZERO, each, first, row};
+use super::loop_skipper::LoopSkipper;
 use super::memory::{GlobalMemory, LaneAccess};
 use crate::isa::{LaneMask, Op, Program, Special, WARP_SIZE};
 use crate::launch::Launch;
@@ -58,6 +59,8 @@ pub struct Machine {
     pub(super) access: LaneAccess,
     pub(super) printed: String,
     pub(super) checker: Option<Box<Checker>>,
+    /// Set for an estimate, which needs no right values.
+    pub loop_skipper: Option<Box<LoopSkipper>>,
     pub(super) findings: Vec<Finding>,
     /// Whether a bad access is left out and the run goes on, as it does when checked.
     pub(super) skips_bad_accesses: bool,
@@ -80,6 +83,7 @@ impl Machine {
             fixed: code.fixed,
             out: [Line(ZERO); 4],
             checker: check.then(|| Box::new(Checker::new(&program, launch, &memory))),
+            loop_skipper: None,
             findings: Vec::new(),
             skips_bad_accesses: check,
             constant_bank,
@@ -170,6 +174,11 @@ impl Machine {
     fn step_with_effect(&mut self, block: &mut Block, issue: Issue) -> Result<Step, Box<Fault>> {
         let Issue { warp, pc, lanes, cycle } = issue;
         let decoded = &self.code[pc as usize];
+        if let Some(skipper) = &mut self.loop_skipper
+            && matches!(decoded.op, Op::Bra { .. })
+        {
+            skipper.at_branch(&self.code, &self.fixed, block, warp, lanes == block.lanes(warp));
+        }
         match decoded.op {
             Op::Load { access, .. } | Op::Store { access } | Op::Atomic { access, .. } => {
                 self.access_memory(block, issue, access)?;

@@ -284,6 +284,15 @@ fn a_store_keeps_its_registers_until_the_unit_has_read_them() {
 }
 
 #[test]
+fn an_address_holds_the_register_ports_for_a_cycle_a_word() {
+    let gap = |space| {
+        let issues = one_warp().run(&[&addressing(4), &[load(space, 4, 0), fadd(5, 9)]]).issues(0);
+        issues[4] - issues[3]
+    };
+    assert_eq!([Space::Shared, Space::Global].map(gap), [2, 3]);
+}
+
+#[test]
 fn a_third_register_operand_costs_half_a_cycle_unless_it_is_reused() {
     let products = |first: [u16; 4]| {
         let fma = |(index, first): (u16, u16)| {

@@ -102,7 +102,15 @@ fn a_pointer_chase_takes_the_published_latencies() {
             let cycles = |hops| {
                 profile(&scenario(id, CHASE, [1, 1], vec![ring.clone(), int(hops)])).kernel_cycles as f64
             };
-            assert_within(level, id, (cycles(4096) - cycles(3072)) / 1024.0, published.into(), 0.93..1.07);
+            // Each hop also waits for the multiplication that makes its address.
+            let address = f64::from(Device::find(id).unwrap().timing().core.arithmetic_latency + 1);
+            assert_within(
+                level,
+                id,
+                (cycles(4096) - cycles(3072)) / 1024.0 - address,
+                published.into(),
+                0.93..1.07,
+            );
         }
     }
 }

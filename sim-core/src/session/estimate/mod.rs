@@ -1,18 +1,20 @@
 //! Estimates a launch with the same timing model: a few SMs run their share of the blocks, with their share of
-//! L2 and DRAM. If even one SM's share is too long, its steady rate is carried on to the end.
+//! L2 and DRAM. If their share is still too long, its main loop is shortened, or its steady rate carried on to the end.
 
 mod survey;
 
 use super::Failure;
 use super::prepared::Prepared;
+use crate::execute::{LoopSkipper, Machine};
 use crate::report::Profile;
 use crate::timing::{Blocks, Cycle, Gpu, MemoryShare, Placement, SharedBuffer};
 use survey::Survey;
 
 /// What an estimate may simulate, in warp instructions that send no memory request.
-const BUDGET: f64 = 1_500_000.0;
+const BUDGET: f64 = 1_000_000.0;
 /// With fewer SMs a sample has too few DRAM channels to behave like the whole.
 const FEWEST_SMS: u32 = 2;
+const FEW_WAVES: u64 = 4;
 
 pub struct Estimator {
     gpu: Gpu,
@@ -32,10 +34,18 @@ impl Estimator {
         let share_of_work = affordable / (survey.mean_instructions() * total as f64);
         let sms = ((share_of_work * f64::from(busy_sms)) as u32).max(FEWEST_SMS).min(busy_sms);
         let blocks = Blocks { total, taken: sms, out_of: busy_sms };
+        let affordable_share = affordable / (survey.mean_instructions() * blocks.count() as f64);
+        let fits = affordable_share * 1.5 >= 1.0;
+        // In a few waves the tail matters, and only blocks that run to their end show it.
+        let few_waves = blocks.count() <= FEW_WAVES * u64::from(sms * prepared.occupancy.blocks_per_sm);
+        let shortened = survey.longest_loop().filter(|_| few_waves && !fits);
         // The survey may have missed the heavy blocks, so a sample that looks affordable still has a limit.
-        let fits = survey.mean_instructions() * blocks.count() as f64 <= 1.5 * affordable;
-        let cut = (affordable * if fits { 2.0 } else { 1.0 }) as u64;
-        let gpu = if sms == busy_sms { prepared.gpu(false)? } else { sample(prepared, &survey, blocks)? };
+        let cut = (affordable * if fits || shortened.is_some() { 2.0 } else { 1.0 }) as u64;
+        let mut machine = prepared.machine(false)?;
+        machine.loop_skipper =
+            shortened.map(|branch| Box::new(LoopSkipper::one(&prepared.program, branch, affordable_share)));
+        let is_whole = sms == busy_sms && shortened.is_none();
+        let gpu = if is_whole { prepared.gpu(false)? } else { sample(prepared, machine, &survey, blocks) };
         Ok(Self { gpu, survey, blocks, cut, warmed_up: None })
     }
 
@@ -63,6 +73,13 @@ impl Estimator {
                     / blocks.count() as f64;
                 let pace = (cycles - f64::from(then)) / (issued - issued_then as f64).max(1.0);
                 cycles += pace * (instructions * busiest_sm - issued);
+                blocks_seen = survey.instructions.len() as f64;
+            }
+            _ if self.gpu.job(0).machine.loop_skipper.is_some() => {
+                instructions = (survey.mean_instructions() * blocks.count() as f64).max(issued);
+                // The start and the end do not grow with the loop.
+                let ends = f64::from(prepared.timing.cold_start()).min(cycles);
+                cycles = ends + (cycles - ends) * instructions / issued;
                 blocks_seen = survey.instructions.len() as f64;
             }
             _ if blocks.taken == blocks.out_of => return sample,
@@ -96,8 +113,8 @@ impl Estimator {
     }
 }
 
-fn sample(prepared: &Prepared, survey: &Survey, blocks: Blocks) -> Result<Gpu, Failure> {
-    let (device, machine) = (&prepared.device, prepared.machine(false)?);
+fn sample(prepared: &Prepared, machine: Machine, survey: &Survey, blocks: Blocks) -> Gpu {
+    let device = &prepared.device;
     let share = f64::from(blocks.taken) / f64::from(blocks.out_of);
     let mut timing = prepared.timing.clone();
     timing.launch.block_interval /= share;
@@ -115,5 +132,5 @@ fn sample(prepared: &Prepared, survey: &Survey, blocks: Blocks) -> Result<Gpu, F
     let memory = MemoryShare::Sample { share, shared_buffers: shared_buffers.collect() };
     let (program, occupancy) = (&prepared.program, &prepared.occupancy);
     let placement = Placement { program, machine, blocks, occupancy, sms: 0..blocks.taken, memory: 0 };
-    Ok(Gpu::new(device, timing, prepared.policy, vec![placement], vec![memory]))
+    Gpu::new(device, timing, prepared.policy, vec![placement], vec![memory])
 }

@@ -124,7 +124,7 @@ fn least_stall(instruction: &Instruction, cost: &Cost, next: &Cost, core: &CoreT
     }
 }
 
-/// A 64-bit product takes two cycles to write. The two register banks give two operands a cycle, so a third costs
+/// A 64-bit product takes two cycles to write, and an address a cycle for each word. The two register banks give two operands a cycle, so a third costs
 /// half a cycle unless the instruction before has left one in the reuse cache. Like ptxas, it takes them to be balanced.
 pub fn dispatch_halves(code: &[Instruction], costs: &[Cost], index: usize) -> u8 {
     let instruction = &code[index];
@@ -139,6 +139,10 @@ pub fn dispatch_halves(code: &[Instruction], costs: &[Cost], index: usize) -> u8
     read.dedup();
     match instruction.op {
         Op::ImadWide { .. } | Op::ImadHigh { .. } if !instruction.uniform => 2,
+        _ if costs[index].kind.is_access() => match instruction.sources[0].value {
+            Value::Register(address) if !address.uniform => 2 * address.words,
+            _ => 0,
+        },
         _ => u8::from(costs[index].unit == Unit::Fp32 && read.len() > 2),
     }
 }

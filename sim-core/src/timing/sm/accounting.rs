@@ -64,35 +64,24 @@ impl Warp {
     }
 }
 
-/// Counts some of a partition's ready warps as being in `state`.
-#[inline(always)]
-pub fn charge(
-    scheduler: &Scheduler,
-    warps: &[Warp],
-    ranks: Ranks,
-    state: WarpState,
-    cycles: Range<Cycle>,
-    context: &mut Context,
-) {
-    context.counters.states[state as usize] +=
-        u64::from(ranks.count_ones()) * u64::from(cycles.end - cycles.start);
-    if context.watched {
-        each_rank(ranks)
-            .for_each(|rank| warps[scheduler.warp(rank)].record(state, cycles.clone(), None, context));
-    }
-}
-
-/// Counts a partition's ready warps: those `passed_over` could have issued, and the others' units are full.
+/// Counts a partition's ready warps: those `passed_over` could have issued but for `reason`, and the others' units are full.
 #[inline(always)]
 pub fn account_ready(
     scheduler: &Scheduler,
     warps: &[Warp],
-    passed_over: Ranks,
+    (passed_over, reason): (Ranks, WarpState),
     cycles: Range<Cycle>,
     context: &mut Context,
 ) {
-    let mut charge = |ranks, state| charge(scheduler, warps, ranks, state, cycles.clone(), context);
-    charge(passed_over, WarpState::NotSelected);
+    let mut charge = |ranks: Ranks, state: WarpState| {
+        context.counters.states[state as usize] +=
+            u64::from(ranks.count_ones()) * u64::from(cycles.end - cycles.start);
+        if context.watched {
+            each_rank(ranks)
+                .for_each(|rank| warps[scheduler.warp(rank)].record(state, cycles.clone(), None, context));
+        }
+    };
+    charge(passed_over, reason);
     let blocked = scheduler.ready() & !passed_over;
     if blocked != 0 {
         let needing = |unit: Unit| blocked & scheduler.needing(unit as usize);

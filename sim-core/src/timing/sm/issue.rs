@@ -1,6 +1,6 @@
 //! Issuing one instruction, and working out when the warp will be ready for its next.
 
-use super::accounting::charge;
+use super::accounting::account_ready;
 use super::load_store::Passage;
 use super::warp::{Pending, Warp};
 use super::{Context, MAX_PARTITIONS, Partition, Sm};
@@ -83,7 +83,7 @@ impl Sm {
             self.move_on(number, rank, planned, step, now, context);
         }
         if planned.dispatch_halves != 0 {
-            self.hold_dispatch(index, planned.dispatch_halves, now, context);
+            self.hold_dispatch(index, planned.dispatch_halves, context);
         }
         Ok(())
     }
@@ -131,22 +131,17 @@ impl Sm {
         }
     }
 
-    /// Once the register ports are a whole cycle behind, nothing issues in the next.
+    /// Nothing issues while the register ports are a whole cycle behind.
     #[inline(never)]
-    fn hold_dispatch(&mut self, index: usize, halves: u8, now: Cycle, context: &mut Context) {
-        let Partition { scheduler, dispatch_debt, accounted, .. } = &mut self.partitions[index];
+    fn hold_dispatch(&mut self, index: usize, halves: u8, context: &mut Context) {
+        let Partition { scheduler, pipes, dispatch_debt, accounted, .. } = &mut self.partitions[index];
         *dispatch_debt += halves;
-        if *dispatch_debt >= 2 {
-            (*dispatch_debt, *accounted) = (*dispatch_debt - 2, now + 2);
-            scheduler.wake(now + 1);
-            charge(
-                scheduler,
-                &self.warps,
-                scheduler.ready(),
-                WarpState::DispatchStall,
-                now + 1..now + 2,
-                context,
-            );
+        while *dispatch_debt >= 2 {
+            scheduler.wake(*accounted);
+            let held_up =
+                (scheduler.ready() & !pipes.blocked(scheduler, *accounted), WarpState::DispatchStall);
+            account_ready(scheduler, &self.warps, held_up, *accounted..*accounted + 1, context);
+            (*dispatch_debt, *accounted) = (*dispatch_debt - 2, *accounted + 1);
         }
     }
 

@@ -164,7 +164,13 @@ impl Sm {
         let partition = &mut self.partitions[index];
         let since = std::mem::replace(&mut partition.accounted, now + 1);
         if since < now && partition.scheduler.ready() != 0 {
-            account_ready(&partition.scheduler, &self.warps, 0, since..now, context);
+            account_ready(
+                &partition.scheduler,
+                &self.warps,
+                (0, WarpState::NotSelected),
+                since..now,
+                context,
+            );
         }
         let Partition { scheduler, pipes, .. } = partition;
         scheduler.wake(now);
@@ -180,7 +186,13 @@ impl Sm {
             if self.shape.issue_width > 1 && std::mem::replace(&mut partition.paired_at, now) != now {
                 partition.accounted = now;
             } else {
-                account_ready(scheduler, &self.warps, eligible & !(1 << rank), now..now + 1, context);
+                account_ready(
+                    scheduler,
+                    &self.warps,
+                    (eligible & !(1 << rank), WarpState::NotSelected),
+                    now..now + 1,
+                    context,
+                );
             }
         }
         self.issue(index, rank, now, context)?;
