@@ -52,7 +52,14 @@ impl Estimator {
     pub fn advance(&mut self, prepared: &Prepared, work: u64) -> Result<Option<Profile>, Failure> {
         let goal = if self.warmed_up.is_some() { self.cut } else { self.cut / 3 };
         let work = work.min(goal.saturating_sub(self.gpu.warp_instructions()));
-        prepared.advance(&mut self.gpu, work, Cycle::MAX)?;
+        match prepared.advance(&mut self.gpu, work, Cycle::MAX) {
+            // The limit is on what is simulated, so it only cuts the sample short.
+            Err(Failure::CycleLimit { .. }) => {
+                self.warmed_up = Some((0, 0));
+                return Ok(Some(self.extrapolate(prepared)));
+            }
+            outcome => outcome?,
+        }
         let issued = self.gpu.warp_instructions();
         if issued >= self.cut / 3 {
             self.warmed_up.get_or_insert((issued, self.gpu.now()));

@@ -193,7 +193,8 @@ mod tests {
             let bytes = 1 << random(40, 5);
             let banking = [Banking::Plain, Banking::Merging, Banking::Atomic][random(41, 3) as usize];
             let lanes = random(42, u32::MAX) as u32 | 1;
-            let access = LaneAccess { lanes, ..access(bytes, |lane| random(lane >> random(43, 3), 200)) };
+            let address = |lane| random(lane as u64 >> random(43, 3), 200) * u64::from(bytes);
+            let access = LaneAccess::new(Space::Shared, lanes, bytes, std::array::from_fn(address));
             let (passes, (items, words)) = (lane_passes(&access, banking), items(&access));
             let active = crate::report::lanes_in(lanes);
             let last = active.clone().map(|lane| passes[lane] + 1).max();
@@ -207,7 +208,8 @@ mod tests {
 
     #[test]
     fn idle_lanes_cause_no_conflict() {
-        assert_eq!(bank_passes(&LaneAccess { lanes: 0b1011, ..access(4, |lane| lane * 32) }, true), 3);
+        let addresses = std::array::from_fn(|lane| 128 * lane as u64);
+        assert_eq!(bank_passes(&LaneAccess::new(Space::Shared, 0b1011, 4, addresses), true), 3);
     }
 
     #[test]
