@@ -4,7 +4,10 @@ import globals from "globals";
 export default [
   { ignores: ["dist", "target"] },
   js.configs.recommended,
-  { files: ["public/embed.js", "public/export.js"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["public/embed.js", "public/export.js", "public/learn.js"],
+    languageOptions: { globals: globals.browser },
+  },
   { files: ["e2e/**", "accuracy/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   { files: ["editor/**"], languageOptions: { globals: globals.browser } },
   {

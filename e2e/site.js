@@ -44,7 +44,7 @@ export async function serve(read) {
 /** @param {string} path As the browser asks for it. */
 export async function readBuilt(path) {
   if (!path.startsWith(FOLDER)) throw new Error(`${path} is outside the site's folder`);
-  return readFile(join(root, "dist", path.slice(FOLDER.length)));
+  return readFile(join(root, "dist", path.slice(FOLDER.length), path.endsWith("/") ? "index.html" : ""));
 }
 
 export async function startSite() {

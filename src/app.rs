@@ -1,14 +1,12 @@
 //! The frame around a figure, and the two-way tie between its state and the address bar.
 
+use crate::figures::Figure;
 use crate::figures::insight::what_if::altered_mark;
-use crate::figures::views::VIEW_NAMES;
-use crate::figures::{FIGURES, Figure};
 use crate::lab::Lab;
-use crate::lab::focus::Focus;
 use crate::link::Link;
 use crate::ui::export::export_button;
 use crate::ui::notice::link_notice;
-use crate::ui::screen::{Screen, prefers_reduced_motion, watch_visibility};
+use crate::ui::screen::{Screen, watch_visibility};
 use crate::ui::share::share_buttons;
 use crate::ui::tip::Tips;
 use crate::ui::transport::shortcut;
@@ -19,8 +17,12 @@ use std::time::Duration;
 use wasm_bindgen::JsValue;
 
 /// The navigation: each page's title and address.
-const PAGES: &[(&str, &str)] =
-    &[("Lab", "#figure=lab"), ("Occupancy", "#figure=occupancy"), ("Accuracy", "accuracy.html")];
+const PAGES: &[(&str, &str)] = &[
+    ("Learn", "learn/"),
+    ("Lab", "#figure=lab"),
+    ("Occupancy", "#figure=occupancy"),
+    ("Accuracy", "accuracy.html"),
+];
 
 /// Browsers limit how often the address may change.
 const ADDRESS_DELAY: Duration = Duration::from_millis(150);
@@ -44,29 +46,12 @@ fn page(link: Link, problems: Vec<String>, embedded: bool) -> AnyView {
     let (screen, node) = (expect_context::<Screen>(), NodeRef::<Main>::new());
     let visible = watch_visibility(Signal::derive_local(move || node.get().map(Into::into)));
     let Link { figure, theme, .. } = link;
-    let lab =
-        Lab::new(link.job, Signal::derive(move || visible.get() && !screen.hidden.get()), figure.animated);
-    lab.focus.set(link.focus);
-    lab.pinned.set(link.pinned);
-    lab.player.speed.set(link.speed);
-    lab.player.seek(link.cycle.unwrap_or(0));
-    let plays = link.play.unwrap_or(link.cycle.is_none()) && !prefers_reduced_motion();
-    lab.player.playing.set(plays && figure.animated);
+    let lab = link.open(Signal::derive(move || visible.get() && !screen.hidden.get()));
     let keys =
         window_event_listener(ev::keydown, move |event| _ = figure.animated.then(|| shortcut(lab, &event)));
     on_cleanup(move || keys.remove());
 
-    // A playing run's cycle is left out of the address, which would otherwise never rest.
-    let settled = Memo::new(move |_| Link {
-        figure,
-        job: lab.job.get(),
-        pinned: lab.pinned.get(),
-        focus: lab.focus.get(),
-        cycle: (figure.animated && !lab.player.playing.get()).then(|| lab.player.cycle.get() as u32),
-        play: None,
-        speed: lab.player.speed.get(),
-        theme,
-    });
+    let settled = Memo::new(move |_| Link { theme, ..Link::of(figure, lab) });
     let current = Callback::new(move |()| match (settled.get_untracked(), lab.player.now()) {
         (link @ Link { cycle: None, .. }, cycle @ 1..) => {
             Link { cycle: Some(cycle), play: Some(true), ..link }
@@ -118,12 +103,7 @@ fn header(figure: &'static Figure, lab: Lab, current: Callback<(), Link>) -> Any
 }
 
 fn footer(link: Memo<Link>) -> AnyView {
-    let in_lab = move || {
-        let link = link.get();
-        let figure = if link.job.example.is_some() { &FIGURES[0] } else { link.figure };
-        let view = VIEW_NAMES.into_iter().find(|&name| name == link.figure.name).or(link.focus.view);
-        format!("index.html#{}", Link { figure, focus: Focus { view, ..link.focus }, ..link }.write())
-    };
+    let in_lab = move || link.get().address_in_lab();
     view! {
         <footer class="credit">
             <a href=in_lab target="_blank" rel="noopener">"Open in Warpscope"</a>

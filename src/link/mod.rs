@@ -1,5 +1,6 @@
 //! The page's state as a URL fragment. Keys are added and never changed; a missing key takes its default.
 
+mod live;
 mod packed;
 mod read;
 

@@ -1,7 +1,6 @@
 //! Controls and small parts that several figures use.
 
 pub mod export;
-pub mod format;
 pub mod menus;
 pub mod notice;
 mod run_to;
@@ -10,3 +9,5 @@ pub mod sentence;
 pub mod share;
 pub mod tip;
 pub mod transport;
+
+pub use warpscope_common::format;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::{env, error::Error, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rerun-if-changed=kernels");
+    println!("cargo::rerun-if-changed=../kernels");
     let mut entries = Vec::new();
-    for file in fs::read_dir(env::current_dir()?.join("kernels"))? {
+    for file in fs::read_dir(env::current_dir()?.join("../kernels"))? {
         let data = file?.path();
         if data.extension().is_some_and(|extension| extension == "json") {
             let (id, source) = (data.file_stem().unwrap_or_default(), data.with_extension("cu"));

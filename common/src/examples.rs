@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 /// Name, launch file and source.
 const FILES: &[(&str, &str, &str)] =
-    if cfg!(feature = "simulation") { include!(concat!(env!("OUT_DIR"), "/examples.rs")) } else { &[] };
+    if cfg!(feature = "examples") { include!(concat!(env!("OUT_DIR"), "/examples.rs")) } else { &[] };
 
 pub static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
     let mut examples: Vec<Example> = Vec::new();
