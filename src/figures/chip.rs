@@ -197,7 +197,7 @@ fn draw_memory(painter: &mut Painter, rect: Rect, name: &str, term: &str, share:
 
 fn draw_blocks(painter: &mut Painter, lab: Lab, layout: &Layout, frame: &Frame) {
     let (now, wave, fade) = (lab.player.cycle.get(), lab.wave(), lab.player.cycles_in(FADE_SECONDS));
-    let slots = (wave / layout.sms.len() as u64) as u32;
+    let slots = lab.occupancy.read().as_ref().map_or(1, |found| found.blocks_per_sm.max(1));
     let lit = lab.focus.get().thread(Some(frame)).0;
     let home = |painter: &Painter, visit: &BlockVisit| {
         slot_in(painter.sharp(layout.sms[visit.sm as usize]), visit.slot, slots)
