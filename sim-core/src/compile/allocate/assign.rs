@@ -12,29 +12,44 @@ const FIRST_UNIFORM: usize = 4;
 const REST_AFTER_LATE_READS: u32 = 16;
 const REST_IN_LOOPS: u32 = 4;
 
+/// Which of the free registers is taken. Each way wastes fewer than the one before.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fit {
+    /// The lowest that has had its rest.
+    Roomy,
+    Lowest,
+    /// The one that is needed again soonest.
+    Tight,
+}
+
 /// Each unit's number and how many numbers each class reaches, or the class that ran out.
-/// If `roomy`, freed registers get their rest.
+
 pub fn assign(
     code: &Code,
     lifetimes: &[Lifetime],
     sizes: Counts,
-    roomy: bool,
+    fit: Fit,
 ) -> Result<(Vec<u16>, [u32; 3]), Class> {
     let accumulators = accumulators(code);
+    let roomy = fit == Fit::Roomy;
     let rests = if roomy { rests(code) } else { Vec::new() };
     let start = |reg: &Reg| {
         reg.units().filter_map(|unit| lifetimes[unit as usize].0.first()).map(|it| it.start).min()
     };
     let wholes = code.wholes.iter().enumerate().filter(|(unit, reg)| reg.first as usize == *unit);
-    let mut regs: Vec<_> =
-        wholes.filter_map(|(_, reg)| Some((std::cmp::Reverse(reg.words), start(reg)?, reg.first))).collect();
+    // The hardest to place go first: wide registers, and in a tight fit those that are needed more than once.
+    let ease = |reg: &Reg| {
+        8 - 2 * u32::from(reg.words)
+            + u32::from(fit == Fit::Tight && lifetimes[reg.first as usize].0.len() == 1)
+    };
+    let mut regs: Vec<_> = wholes.filter_map(|(_, reg)| Some((ease(reg), start(reg)?, reg.first))).collect();
     regs.sort_unstable();
     let partners = bank_partners(code);
     let mut files = [sizes[0] as usize + 1, sizes[1] as usize + FIRST_UNIFORM, sizes[2] as usize]
         .map(|size| vec![Lifetime::default(); size]);
     let mut resting = files[0].clone();
     let (mut places, mut reached) = (vec![UNPLACED; code.classes.len()], [0; 3]);
-    for (.., first) in regs {
+    for (_, start, first) in regs {
         let (reg, class) = (code.wholes[first as usize], code.class(first));
         let (file, words) = (&mut files[class as usize], usize::from(reg.words));
         let lives = &lifetimes[first as usize..][..words];
@@ -53,17 +68,19 @@ pub fn assign(
         let inherited = accumulators[first as usize].map(|unit| usize::from(places[unit as usize]));
         let inherited =
             inherited.filter(|&number| number < file.len() && number.is_multiple_of(words)).filter(is_free);
-        let mut free = inherited
-            .into_iter()
-            .chain((0..=file.len() - words).step_by(words).filter(is_free).filter(has_rested));
-        let mut number = free.next().ok_or(class)?;
-        if words == 1 && inherited.is_none() && crowding(&partners[first as usize], &places, number) > 0 {
-            let near = (reached[0] as usize).max(number + 2);
-            number = free
-                .take_while(|&other| other < near)
-                .find(|other| other % 2 != number % 2)
-                .unwrap_or(number);
-        }
+        let mut free = (0..=file.len() - words).step_by(words).filter(is_free).filter(has_rested);
+        let number = match inherited {
+            _ if fit == Fit::Tight => free.min_by_key(|&number| file[number].next_start(start)),
+            None => free.next().map(|lowest| {
+                let is_crowded = words == 1 && crowding(&partners[first as usize], &places, lowest) > 0;
+                let near = (reached[0] as usize).max(lowest + 2);
+                free.take_while(|&other| is_crowded && other < near)
+                    .find(|other| other % 2 != lowest % 2)
+                    .unwrap_or(lowest)
+            }),
+            _ => inherited,
+        };
+        let number = number.ok_or(class)?;
         for (word, life) in lives.iter().enumerate() {
             file[number + word].absorb(life);
             for end in life.0.iter().map(|range| range.end).filter(|_| class == Class::Vector && roomy) {

@@ -1,10 +1,10 @@
 //! Lowers the number of registers in use. Constants are made again at each use; other vector registers go
 //! to local memory, and predicates and uniform registers to vector registers.
 
-use crate::compile::ir::{self, Memory, Object, SlotId};
+use super::{evict, slots};
 use crate::compile::machine::*;
 use crate::compile::schedule::Counts;
-use crate::isa::{Access, Combine, Compare, Op, Space};
+use crate::isa::{Combine, Compare, Op};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
 
@@ -46,22 +46,25 @@ fn pressure<'a>(lifetimes: impl Iterator<Item = &'a Lifetime>) -> Vec<i32> {
 }
 
 /// The vector registers that the code needs in its present order, if every constant is made again.
-pub fn least_registers(code: &Code) -> u32 {
-    let (lifetimes, constants) = (Liveness::new(code).lifetimes(code), constants(code));
+pub fn least_registers(code: &Code, liveness: &Liveness) -> u32 {
+    let (lifetimes, constants) = (liveness.lifetimes(code), constants(code));
     let kept =
         (0..lifetimes.len()).filter(|&unit| code.classes[unit] == Class::Vector && constants[unit].is_none());
     pressure(kept.map(|unit| &lifetimes[unit])).into_iter().max().unwrap_or(0) as u32
 }
 
-/// Brings each class within its limit. Unless it may `use_memory`, vector registers get only as far as
-/// making constants again takes them.
-pub fn relieve(code: &mut Code, limits: Counts, use_memory: bool) {
-    let mut lifetimes = None;
+/// Brings each class within its limit, and keeps `liveness` true. Unless it may `use_memory`, vector
+/// registers get only as far as making constants again takes them.
+pub fn relieve(code: &mut Code, liveness: &mut Liveness, limits: Counts, use_memory: bool) {
+    let (mut lifetimes, local_bytes) = (None, code.local_bytes);
     for class in [Class::Predicate, Class::Uniform, Class::Vector] {
-        let known = lifetimes.get_or_insert_with(|| Liveness::new(code).lifetimes(code));
+        let known = lifetimes.get_or_insert_with(|| liveness.lifetimes(code));
         if relieve_class(code, known, class, limits[class as usize], use_memory || class != Class::Vector) {
-            lifetimes = None;
+            (lifetimes, *liveness) = (None, Liveness::new(code));
         }
+    }
+    if code.local_bytes > local_bytes {
+        evict::keep_reloads(code, liveness, limits[0]);
     }
 }
 
@@ -93,12 +96,15 @@ fn relieve_class(
         let (cost, length) =
             units.fold((0.0, 0), |sum, unit| (sum.0 + costs[unit], sum.1 + lifetimes[unit].length()));
         // The bits of positive floats sort as their values do.
-        (!is_constant, (cost / length as f32).to_bits(), whole.first)
+        (u32::from(!is_constant), (cost / length as f32).to_bits(), whole.first)
     };
-    let mut candidates: Vec<_> = wholes.into_iter().map(describe).filter(|it| may_spill || !it.0).collect();
+    let mut candidates: Vec<_> =
+        wholes.into_iter().map(describe).filter(|it| may_spill || it.0 == 0).collect();
     candidates.sort_unstable();
     let (mut homes, mut has_room) = (FxHashMap::default(), class != Class::Vector);
-    for (spills, _, first) in candidates {
+    let mut to_memory = Vec::new();
+    for (rank, _, first) in candidates {
+        let spills = rank > 0;
         let whole = code.wholes[first as usize];
         // A spilled value still needs a register just after it is written and just before it is read.
         let ranges =
@@ -116,14 +122,18 @@ fn relieve_class(
         let home = match class {
             _ if !spills => Home::Remade,
             Class::Vector => {
-                let bytes = 4 * u32::from(whole.words);
-                code.local_bytes = code.local_bytes.next_multiple_of(bytes) + bytes;
-                Home::Local(code.local_bytes - bytes)
+                to_memory.push(whole);
+                continue;
             }
             _ => Home::Vector(code.add_reg(Class::Vector, whole.words)),
         };
         homes.insert(first, home);
     }
+    homes.extend(
+        slots::place(code, lifetimes, &to_memory)
+            .into_iter()
+            .map(|(reg, offset)| (reg.first, Home::Local(offset))),
+    );
     Spiller { code, class, homes, constants, insts: Vec::new() }.rewrite();
     true
 }
@@ -186,28 +196,32 @@ impl Spiller<'_> {
         let fresh = self.code.add_reg(self.class, written.words);
         // The store below has the same guard, so other lanes keep their old value without a reload.
         let result_words = inst.result.map_or(0, |result| result.words);
+        let (own, others) = match is_flag {
+            true => (inst.merges >> result_words, inst.merges & !(1 << result_words)),
+            false => (inst.merges & !(1 << result_words), inst.merges & 1 << result_words),
+        };
+        inst.merges = others;
         if is_flag {
-            (inst.flag_result, inst.merges) = (fresh.first, inst.merges & !(1 << result_words));
+            inst.flag_result = fresh.first
         } else {
-            (inst.result, inst.merges) = (Some(fresh), inst.merges & 1 << result_words);
+            inst.result = Some(fresh)
         }
-        let merged = (written.words, inst.guard != Flag::TRUE && (is_flag || self.class == Class::Uniform));
         self.insts.push(inst);
         let stores: Vec<_> = match home {
-            Home::Local(offset) => vec![local(offset, fresh, true, span)],
+            Home::Local(offset) => vec![slots::access(offset, fresh, true, span)],
             Home::Vector(reg) if is_flag => {
                 let mut choice = Inst::new(Op::Sel, Some(reg), &[Source::immediate(1, 1).into()], span);
                 choice.flags[0] = Flag::of(fresh.first);
                 vec![choice]
             }
-            Home::Vector(reg) => (0..merged.0)
+            Home::Vector(reg) => (0..written.words)
                 .map(|word| Inst::copy(reg.word(word), Source::Reg(fresh.word(word)), span))
                 .collect(),
             Home::Remade => Vec::new(),
         };
         self.insts.extend(stores.into_iter().map(|store| Inst {
             guard: inst.guard,
-            merges: merged.1.into(),
+            merges: u8::from(own != 0 && store.result.is_some()),
             ..store
         }));
     }
@@ -218,7 +232,7 @@ impl Spiller<'_> {
         let fresh = self.code.add_reg(self.class, part.words);
         let remade = |word: u8| self.constants[part.word(word).first as usize].unwrap_or_default();
         match home {
-            Home::Local(offset) => self.insts.push(local(offset, fresh, false, span)),
+            Home::Local(offset) => self.insts.push(slots::access(offset, fresh, false, span)),
             Home::Vector(reg) if self.class == Class::Predicate => {
                 let test = Op::Isetp { compare: Compare::Ne, signed: true, combine: Combine::And };
                 self.insts
@@ -241,18 +255,4 @@ impl Spiller<'_> {
         }
         fresh
     }
-}
-
-fn local(offset: u32, reg: Reg, stores: bool, span: Span) -> Inst {
-    let access = Access { space: Space::Local, bytes: 4 * reg.words, offset: offset as i32, volatile: false };
-    let inst = match stores {
-        true => {
-            Inst::new(Op::Store { access }, None, &[Operand::default(), Operand::default(), reg.into()], span)
-        }
-        false => Inst::new(Op::Load { access, signed: false }, Some(reg), &[], span),
-    };
-    // The spill area is a slot and an address that no array has.
-    let memory =
-        Memory { space: Space::Local, object: Object::Slot(SlotId(u32::MAX)), ..Memory::new(access.bytes) };
-    Inst { memory: Some((memory, ir::Value(u32::MAX))), ..inst }
 }

@@ -3,6 +3,7 @@
 use super::{Code, Unit};
 use std::ops::Range;
 
+#[derive(Clone)]
 pub struct Liveness {
     /// For each block, sorted.
     pub live_in: Vec<Vec<Unit>>,
@@ -22,6 +23,11 @@ impl Lifetime {
 
     pub fn meets(&self, range: &Range<u32>) -> bool {
         self.0.get(self.0.partition_point(|it| it.end <= range.start)).is_some_and(|it| it.start < range.end)
+    }
+
+    /// Where the first stretch after this position starts.
+    pub fn next_start(&self, after: u32) -> u32 {
+        self.0.get(self.0.partition_point(|it| it.start <= after)).map_or(u32::MAX, |it| it.start)
     }
 
     /// The two must not overlap.

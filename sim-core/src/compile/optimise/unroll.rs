@@ -11,6 +11,8 @@ const LOCAL_ARRAY_SIZE: u32 = 3200;
 /// No loop grows past this many operations, and no kernel past the next, whatever a pragma asks.
 const LARGEST_LOOP: u32 = 32_768;
 const LARGEST_KERNEL: u32 = 100_000;
+/// What a block counts for against those limits, as register allocation works on every value live in each.
+const BRANCH_SIZE: u32 = 16;
 /// A loop with an unknown count is unrolled four times up to the first size, and twice up to the second.
 const FOURFOLD_SIZE: u32 = 56;
 const TWOFOLD_SIZE: u32 = 90;
@@ -50,12 +52,14 @@ pub fn fully(function: &mut Function) -> bool {
 }
 
 fn room(function: &Function) -> u32 {
-    LARGEST_KERNEL.saturating_sub(function.blocks.iter().map(|block| block.body.len() as u32 + 1).sum())
+    LARGEST_KERNEL
+        .saturating_sub(function.blocks.iter().map(|block| block.body.len() as u32 + BRANCH_SIZE).sum())
 }
 
 /// Takes room for that many copies of the loop, if there is enough.
 fn reserve(rotated: &Rotated, copies: u32, room: &mut u32) -> Option<()> {
-    let size = ((rotated.body().count() + rotated.shape.blocks.len()) as u32).saturating_mul(copies);
+    let size = (rotated.body().count() as u32 + 1 + BRANCH_SIZE * (rotated.shape.blocks.len() as u32 - 1))
+        .saturating_mul(copies);
     *room = room.checked_sub(size).filter(|_| size <= LARGEST_LOOP)?;
     Some(())
 }

@@ -19,8 +19,7 @@ const URGENCY_STEP: u32 = 16;
 /// A number for each class of register.
 pub type Counts = [i32; 3];
 
-pub fn schedule(code: &mut Code, limits: Counts) {
-    let liveness = Liveness::new(code);
+pub fn schedule(code: &mut Code, liveness: &Liveness, limits: Counts) {
     for index in 0..code.blocks.len() {
         let block = &code.blocks[index];
         let live = [&liveness.live_in[index][..], &liveness.live_out[index]];

@@ -7,8 +7,7 @@ use crate::compile::machine::{Code, Liveness};
 const LONGEST_BLOCK: usize = 3000;
 
 /// `plenty` vector registers are not worth saving.
-pub fn tighten(code: &mut Code, plenty: i32) {
-    let liveness = Liveness::new(code);
+pub fn tighten(code: &mut Code, liveness: &Liveness, plenty: i32) {
     for index in 0..code.blocks.len() {
         let (block, live) = (&code.blocks[index], [&liveness.live_in[index][..], &liveness.live_out[index]]);
         let written: usize = block.insts.iter().map(|inst| inst.writes().count()).sum();

@@ -107,11 +107,13 @@ impl Selector<'_> {
             return self.flags_by_table(value, table, [flag, self.flag(yes), self.flag(no)]);
         }
         let result = self.define(value);
-        // Where one side updates the other, the update can be guarded instead.
+        // Where one side updates the other, or may overwrite it, that instruction can be guarded instead.
         for (updated, kept, guard) in [(yes, no, flag), (no, yes, flag.negated_if(true))] {
             let old = self.source(kept);
-            let reads_old =
-                |inst: &Inst| old.reg().is_some() && inst.sources.iter().any(|it| it.source == old);
+            let is_spent = self.recent(kept).is_some();
+            let reads_old = |inst: &Inst| {
+                is_spent || old.reg().is_some() && inst.sources.iter().any(|it| it.source == old)
+            };
             if let Some(mut update) = self.recent(updated).filter(reads_old) {
                 self.copy(result, old);
                 update
