@@ -202,9 +202,12 @@ async function compiling() {
   print("A link with a 300-line file to its compiled kernel", ms(time), "100 ms");
 }
 
-/** The browser's time runs from the estimate to the exact result; the command's includes its start and compilation. */
+/**
+ * The browser's time runs from the estimate to the exact result, so these launches are large enough to be
+ * sampled first. The command's time includes its start and compilation.
+ */
 async function rates() {
-  for (const example of ["vec_add", "many_live", "matmul_tiled", "mandelbrot"]) {
+  for (const example of ["many_live", "matmul_tiled", "mandelbrot"]) {
     const launch = join(root, "kernels", `${example}.json`);
     const instructions = runNatively(launch).warp_instructions;
     const native = await median(async () => {
