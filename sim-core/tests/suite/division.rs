@@ -54,7 +54,8 @@ fn all_pairs(values: &[u64]) -> Vec<[u64; 2]> {
 #[test]
 fn integers_divide_by_variables_and_constants() {
     const CONSTANTS: [i128; 11] = [2, 3, 7, 10, 16, 641, 1_000_000_007, 0x7fff_ffff, -2, -7, -0x8000_0000];
-    let kinds: [(&str, fn(i128) -> i128); 4] = [
+    type Wrap = fn(i128) -> i128;
+    let kinds: [(&str, Wrap); 4] = [
         ("int", |bits| (bits as i32).into()),
         ("unsigned", |bits| (bits as u32).into()),
         ("long long", |bits| (bits as i64).into()),

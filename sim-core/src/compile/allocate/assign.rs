@@ -23,7 +23,6 @@ pub enum Fit {
 }
 
 /// Each unit's number and how many numbers each class reaches, or the class that ran out.
-
 pub fn assign(
     code: &Code,
     lifetimes: &[Lifetime],
