@@ -186,7 +186,7 @@ Object.assign(globalThis, {
     shownFigures: () => [...new Set(figures().map((figure) => figure.getAttribute("data-figure")))],
     /** @type {(name: string) => boolean} */
     hasCharts: (name) => !figureNamed(name).querySelector("canvas") && chartsIn(figureNamed(name)).length > 0,
-    /** @type {(file: string, name: string, onFailure: () => void) => void} */
+    /** @type {(file: string, name: string, onFailure: () => void) => Promise<void>} */
     savePicture: (file, name, onFailure) =>
       picture(figureNamed(name)).then((png) => save(file, png), onFailure),
     /** @type {(file: string, name: string) => void} */
