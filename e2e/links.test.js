@@ -57,7 +57,7 @@ browserTest("a link carries source, whose mistakes are named by line", async ({ 
 browserTest("the navigation leads to the calculator and back", async ({ page }) => {
   await openLab(page);
   await page.getByRole("link", { name: "Occupancy" }).click();
-  await shows(page, ".stage-occupancy .share", "100%");
+  await shows(page, ".calculator .share", "100%");
   await page.goBack();
   await ready(page, "lab");
 });

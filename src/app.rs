@@ -20,7 +20,7 @@ use wasm_bindgen::JsValue;
 const PAGES: &[(&str, &str)] = &[
     ("Learn", "learn/"),
     ("Lab", "#figure=lab"),
-    ("Occupancy", "#figure=occupancy"),
+    ("Occupancy", "#figure=calculator"),
     ("Accuracy", "accuracy.html"),
 ];
 

@@ -96,6 +96,13 @@ pub static FIGURES: &[Figure] = &in_this_build([
     },
     Figure { name: "occupancy", title: "occupancy", height: 520, animated: false, alone: occupancy::view },
     Figure {
+        name: "calculator",
+        title: "the occupancy calculator",
+        height: 760,
+        animated: false,
+        alone: occupancy::calculator::view,
+    },
+    Figure {
         name: "profile",
         title: "the profile",
         height: 620,

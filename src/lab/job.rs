@@ -1,5 +1,6 @@
 //! What the reader has asked to be simulated.
 
+use super::calculator::Calculator;
 use crate::examples::Example;
 use sim_core::device::{Demand, Device};
 use sim_core::launch::discover::{Choices, Proposal};
@@ -32,6 +33,7 @@ pub struct Job {
     pub shared: u32,
     pub policy: Policy,
     pub what_if: WhatIf,
+    pub calculator: Calculator,
 }
 
 /// The compiler never spills to get below this, as ptxas does not.
@@ -54,6 +56,7 @@ impl Default for Job {
             shared: 0,
             policy: Policy::default(),
             what_if: WhatIf::default(),
+            calculator: Calculator::default(),
         }
     }
 }
@@ -175,7 +178,8 @@ impl Job {
     pub fn demand(&self, needs: Option<Needs>) -> Option<Demand> {
         if self.example.is_none() {
             let registers = self.registers.unwrap_or(CALCULATOR_REGISTERS);
-            return Some(Demand::new(self.threads.unwrap_or(CALCULATOR_THREADS), registers, self.shared));
+            let threads = self.threads.unwrap_or(CALCULATOR_THREADS);
+            return Some(self.calculator.applied_to(Demand::new(threads, registers, self.shared)));
         }
         let (launch, needs) = (self.launch()?, needs?);
         let dynamic = launch.dynamic_shared_bytes.saturating_add(self.shared);

@@ -1,5 +1,6 @@
 //! One run and the reader's place in it: all that a set of linked figures shares. A page may have many.
 
+pub mod calculator;
 pub mod errand;
 mod feed;
 pub mod focus;

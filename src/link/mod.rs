@@ -1,5 +1,6 @@
 //! The page's state as a URL fragment. Keys are added and never changed; a missing key takes its default.
 
+mod calculator;
 mod live;
 mod packed;
 mod read;
@@ -94,6 +95,9 @@ impl Link {
         let present = pairs.iter().filter_map(|(key, value)| Some((key, value.as_ref()?)));
         let mut link = form_urlencoded::Serializer::new(String::new());
         link.extend_pairs(present);
+        if cfg!(feature = "lab") {
+            calculator::write(&job.calculator, &mut link);
+        }
         for (key, text) in &job.choices.values {
             link.append_pair("arg", &format!("{key}={text}"));
         }

@@ -18,11 +18,11 @@ use std::ops::RangeInclusive;
 
 const LONGEST_LINK: usize = 1 << 20;
 const LONGEST_QUOTE: usize = 40;
-const ANY: RangeInclusive<u32> = 0..=u32::MAX;
+pub(super) const ANY: RangeInclusive<u32> = 0..=u32::MAX;
 
-struct Reader {
+pub(super) struct Reader {
     pairs: Vec<(String, String)>,
-    problems: Vec<String>,
+    pub(super) problems: Vec<String>,
 }
 
 impl Link {
@@ -36,7 +36,12 @@ impl Link {
         }
         let figure = reader.choice("figure", FIGURES.iter().map(|figure| figure.name));
         let figure = figure.map_or(usual.figure, |index| &FIGURES[index]);
-        let job = reader.job(figure.example());
+        let mut job = reader.job(figure.example());
+        if cfg!(feature = "lab") {
+            job.calculator = reader.calculator();
+            // It has no kernel, even where the link was made in the lab.
+            job.example = job.example.filter(|_| figure.name != "calculator");
+        }
         let link = Self {
             figure,
             focus: reader.focus(&job),
@@ -72,11 +77,11 @@ impl Reader {
         self.problems
     }
 
-    fn take(&mut self, key: &str) -> Option<String> {
+    pub(super) fn take(&mut self, key: &str) -> Option<String> {
         self.pairs.extract_if(.., |(found, _)| found == key).last().map(|(_, value)| value)
     }
 
-    fn number(&mut self, key: &str, range: RangeInclusive<u32>) -> Option<u32> {
+    pub(super) fn number(&mut self, key: &str, range: RangeInclusive<u32>) -> Option<u32> {
         let text = self.take(key)?;
         let number = text.parse().ok().filter(|number| range.contains(number));
         if number.is_none() {

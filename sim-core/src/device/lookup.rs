@@ -37,7 +37,7 @@ fn without<'a>(text: &'a str, prefixes: &[&str], suffixes: &[&str]) -> &'a str {
 }
 
 /// The first real device of the capability to be sold.
-fn with_capability(capability: u32) -> Option<&'static Device> {
+pub(super) fn with_capability(capability: u32) -> Option<&'static Device> {
     DEVICES
         .iter()
         .filter(|device| device.compute_capability == capability && device.standing != Standing::MadeUp)

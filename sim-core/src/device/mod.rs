@@ -1,6 +1,9 @@
 //! GPUs as data, and how many blocks fit on their SMs.
 
+mod advice;
+mod arithmetic;
 mod catalogue;
+mod compiler_log;
 mod floor_plan;
 mod lookup;
 mod multiprocessors;
@@ -8,7 +11,10 @@ mod occupancy;
 mod shape;
 mod timing;
 
+pub use advice::Headroom;
+pub use arithmetic::{Step, Working};
 pub use catalogue::DEVICES;
+pub use compiler_log::{LARGEST_LOG, LogError, LoggedKernel, read_log};
 pub use floor_plan::*;
 pub use lookup::UnknownDevice;
 pub use occupancy::*;
@@ -116,6 +122,16 @@ impl SharedMemory {
             L1::Combined(bytes) => bytes.saturating_sub(carve_out_bytes),
             L1::Separate(bytes) => bytes,
         }
+    }
+
+    /// The size that a preference for `percent` of the largest selects.
+    pub fn preferred_carve_out(&self, percent: u32) -> u32 {
+        self.carve_out_for((self.max_per_sm() * percent.min(100) / 100).into())
+    }
+
+    /// The largest percentage that selects the size of `kb`.
+    pub fn percent_for(&self, kb: u32) -> u32 {
+        kb * KB * 100 / self.max_per_sm()
     }
 
     /// The smallest size that holds `bytes`, or else the largest.

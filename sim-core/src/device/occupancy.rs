@@ -4,7 +4,7 @@ use super::{DEFAULT_SHARED_BYTES_PER_BLOCK, Device, KB, MAX_THREADS_PER_BLOCK};
 use serde::{Deserialize, Serialize};
 
 const WARP: u32 = crate::isa::WARP_SIZE as u32;
-const MAX_BARRIERS_PER_BLOCK: u32 = 16;
+pub(super) const MAX_BARRIERS_PER_BLOCK: u32 = 16;
 
 /// What one block asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ impl Demand {
         }
     }
 
-    fn shared_bytes(&self) -> u64 {
+    pub(super) fn shared_bytes(&self) -> u64 {
         u64::from(self.static_shared_bytes) + u64::from(self.dynamic_shared_bytes)
     }
 }
@@ -141,27 +141,21 @@ impl Device {
         let lanes = u64::from(warps_per_block) * u64::from(WARP);
         let barriers = self.residency.barriers.map_or(0, |_| demand.barriers.into());
         let mut resources = [
-            (
-                Resource::new(self.residency.warps * WARP, demand.threads.into(), lanes),
-                thread_refusal(demand),
-            ),
-            (Resource::new(self.residency.blocks, 1, 1), None),
-            (self.registers(demand), self.register_refusal(demand)),
-            (self.shared_memory(demand), self.shared_refusal(demand)),
-            (
-                Resource::new(self.residency.barriers.unwrap_or(0), barriers, barriers),
-                barrier_refusal(demand),
-            ),
+            Resource::new(self.residency.warps * WARP, demand.threads.into(), lanes),
+            Resource::new(self.residency.blocks, 1, 1),
+            self.registers(demand),
+            self.shared_memory(demand),
+            Resource::new(self.residency.barriers.unwrap_or(0), barriers, barriers),
         ];
         let mut reason = None;
-        for (resource, refusal) in &mut resources {
-            if refusal.is_some() {
+        for (limit, resource) in Limit::ALL.into_iter().zip(&mut resources) {
+            if let Some(refusal) = self.refusal(limit, demand) {
                 resource.blocks = Some(0);
-                reason = reason.or(refusal.take());
+                reason.get_or_insert(refusal);
             }
         }
-        let blocks = resources.iter().filter_map(|(resource, _)| resource.blocks).min().unwrap_or(0);
-        let resources = resources.map(|(resource, _)| resource.holding(blocks));
+        let blocks = resources.iter().filter_map(|resource| resource.blocks).min().unwrap_or(0);
+        let resources = resources.map(|resource| resource.holding(blocks));
         let binding =
             Limit::ALL.into_iter().zip(resources).filter(|(_, resource)| resource.blocks == Some(blocks));
         let [warp_slots, block_slots, registers, shared_memory, barriers] = resources;
@@ -182,15 +176,30 @@ impl Device {
         }
     }
 
-    pub fn registers_per_warp(&self, registers_per_thread: u32) -> u32 {
+    /// Why one resource cannot hold even a single block.
+    pub(super) fn refusal(&self, limit: Limit, demand: &Demand) -> Option<String> {
+        match limit {
+            Limit::Warps => thread_refusal(demand),
+            Limit::Blocks => None,
+            Limit::Registers => self.register_refusal(demand),
+            Limit::SharedMemory => self.shared_refusal(demand),
+            Limit::Barriers => barrier_refusal(demand),
+        }
+    }
+
+    pub(super) fn register_unit(&self, registers_per_thread: u32) -> u32 {
         let fermi_rounds_further = self.compute_capability < 30
             && matches!(registers_per_thread, 21 | 22 | 29 | 30 | 37 | 38 | 45 | 46);
-        let unit = if fermi_rounds_further { 128 } else { self.residency.register_unit };
+        if fermi_rounds_further { 128 } else { self.residency.register_unit }
+    }
+
+    pub fn registers_per_warp(&self, registers_per_thread: u32) -> u32 {
+        let unit = self.register_unit(registers_per_thread);
         (registers_per_thread.min(u16::MAX.into()) * WARP).next_multiple_of(unit)
     }
 
     /// The warps that the register file holds when it is split into `partitions`.
-    fn warps_in_registers(&self, registers_per_thread: u32, partitions: u32) -> Option<u32> {
+    pub(super) fn warps_in_registers(&self, registers_per_thread: u32, partitions: u32) -> Option<u32> {
         let partition = self.residency.registers / partitions;
         Some(partition.checked_div(self.registers_per_warp(registers_per_thread))? * partitions)
     }
@@ -227,8 +236,7 @@ impl Device {
         let asked = demand.shared_bytes();
         let allotted =
             (asked + u64::from(self.shared.reserved_per_block)).next_multiple_of(self.shared.unit.into());
-        let percent = demand.carve_out_percent.unwrap_or(100).min(100);
-        let preferred = self.shared.carve_out_for((self.shared.max_per_sm() * percent / 100).into());
+        let preferred = self.shared.preferred_carve_out(demand.carve_out_percent.unwrap_or(100));
         let capacity = match self.compute_capability {
             _ if allotted <= preferred.into() => preferred,
             ..70 => self.shared.max_per_sm(),

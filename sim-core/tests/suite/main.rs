@@ -1,6 +1,7 @@
 //! Integration tests, in one binary so that they link once.
 
 mod assumed_launch;
+mod calculator;
 mod cases;
 mod checker;
 mod diagnosis;

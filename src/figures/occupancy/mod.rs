@@ -1,5 +1,6 @@
 //! Occupancy: three sliders, the SM's resources filling with whole blocks, and the time that results.
 
+pub mod calculator;
 mod dials;
 pub mod resources;
 mod slider;
