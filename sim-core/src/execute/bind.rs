@@ -55,7 +55,9 @@ pub fn bind(program: &Program, launch: &Launch) -> Result<(Vec<u32>, GlobalMemor
         };
         let bits = match (&parameter.kind, argument) {
             (ParameterKind::Pointer { .. }, Argument::Null | Argument::Scalar { bits: 0, .. }) => 0,
-            (ParameterKind::Pointer { .. }, Argument::Buffer(_)) => address(position).unwrap_or(0),
+            (ParameterKind::Pointer { .. }, Argument::Buffer(buffer)) => {
+                address(position).unwrap_or(0).wrapping_add(buffer.offset_bytes)
+            }
             (ParameterKind::Pointer { .. }, &Argument::Inside { argument, offset_bytes }) => {
                 let start = address(argument as usize).ok_or_else(|| mismatch("a pointer into no buffer"))?;
                 start.wrapping_add(offset_bytes)

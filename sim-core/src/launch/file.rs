@@ -213,7 +213,8 @@ impl Keys {
             return Err("a buffer needs a \"type\", a \"len\" and a \"fill\"".into());
         };
         let len = parse_count(&number_text(len))?;
-        Ok(Buffer { element, len, fill: parse_fill(fill, element)?, assumed: self.assumed == Some(true) })
+        let (assumed, offset_bytes) = (self.assumed == Some(true), self.offset_bytes.unwrap_or(0));
+        Ok(Buffer { element, len, fill: parse_fill(fill, element)?, assumed, offset_bytes })
     }
 
     fn of(argument: &Argument) -> Option<Self> {
@@ -238,6 +239,7 @@ impl Keys {
             len: Some(buffer.len.into()),
             fill: Some(format_fill(&buffer.fill, buffer.element, usize::MAX)),
             assumed: buffer.assumed.then_some(true),
+            offset_bytes: Some(buffer.offset_bytes).filter(|&bytes| bytes > 0),
             ..Self::default()
         }
     }

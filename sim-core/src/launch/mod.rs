@@ -106,11 +106,13 @@ pub struct Buffer {
     pub fill: Fill,
     /// Whether the contents are our guess and not the reader's.
     pub assumed: bool,
+    /// How far into it the argument points, as in `data + RADIUS`.
+    pub offset_bytes: u64,
 }
 
 impl Buffer {
     pub fn new(element: Element, len: u64, fill: Fill) -> Self {
-        Self { element, len, fill, assumed: false }
+        Self { element, len, fill, assumed: false, offset_bytes: 0 }
     }
 }
 

@@ -80,6 +80,28 @@ fn does_arithmetic_as_cpp_does() {
 }
 
 #[test]
+fn a_pointer_passed_at_an_offset_can_reach_back() {
+    let run = |reach: u32| {
+        let text = format!(
+            "__global__ void k(const float* in, float* out, float* rest) {{
+                 int i = threadIdx.x; out[i] = in[i - {reach}] + in[i + 4]; rest[i] = 7; }}
+             int main() {{ float h[40], *a, *b; for (int i = 0; i < 40; i++) h[i] = i;
+                 cudaMalloc(&a, 160); cudaMalloc(&b, 272); cudaMemcpy(a, h, 160, cudaMemcpyHostToDevice);
+                 k<<<1, 32>>>(a + 4, b + 4, b + 36); }}"
+        );
+        let launch = drafted(&text, None, &[]).launch.unwrap();
+        let file = LaunchFile { name: None, source: String::new(), launch, ignored_keys: Vec::new() };
+        let launch = read(&write(&file)).unwrap().launch;
+        let program = compile(&Source::single("test.cu", &*text), "k", &Options::default()).unwrap();
+        interpret(program.into(), &launch, true).unwrap()
+    };
+    let machine = run(4);
+    let out = machine.memory().buffer(1).unwrap();
+    assert_eq!(([4, 35, 36].map(|at| out.value(at)), machine.findings()), ([8.0, 70.0, 7.0], &[][..]));
+    assert_eq!(run(5).findings().len(), 1);
+}
+
+#[test]
 fn describes_the_data_that_loops_make() {
     check_data(100, "for (int i = 0; i < n; i++) h[i] = i;", "in.fill=index out.fill=unwritten");
     check_data(100, "for (int i = 0; i < n; i++) h[i] = 2 * i - 5;", "in.fill=ramp:-5:2");

@@ -57,13 +57,12 @@ impl Plan {
                 .iter()
                 .find(|(id, _)| *id == stored.holder)
                 .and_then(|(_, it)| it.symbol.as_ref());
-            let (holder, start) = match (symbol, owner(slots, stored.holder)) {
-                (Some(name), _) => (Holder::Symbol(name.to_string()), 0),
-                (None, Some((start, position))) => (Holder::Argument(position as u32), start.max(0) as u64),
+            let holder = match (symbol, owner(slots, stored.holder)) {
+                (Some(name), _) => Holder::Symbol(name.to_string()),
+                (None, Some((_, position))) => Holder::Argument(position as u32),
                 (None, None) => continue,
             };
-            let Some(at_byte) = stored.at_byte.checked_sub(start) else { continue };
-            self.launch.stored_pointers.push(StoredPointer { holder, at_byte });
+            self.launch.stored_pointers.push(StoredPointer { holder, at_byte: stored.at_byte });
             let kind = ParameterKind::Pointer { element: stored.element, stride: 0, read_only: false };
             slots.push((kind, Some(&stored.pointer)));
         }
@@ -79,7 +78,7 @@ impl Plan {
         let set = site.and_then(|site| Some((&site.symbols.iter().find(is_named)?.1, site)));
         let awaits_values = variable.space == Space::Constant && variable.initial.is_empty();
         let (mut data, origins) = match set {
-            Some((allocation, site)) => buffer(allocation, 0, (element, 0), site),
+            Some((allocation, site)) => buffer(allocation, (element, 0), site),
             None if awaits_values && site.is_none_or(|site| !site.is_complete) => {
                 (Buffer::new(element, 0, Fill::Zero), Origins::both(Origin::Unknown))
             }
@@ -120,10 +119,14 @@ fn argument(position: usize, slots: &[Slot], site: Option<&Site>) -> (Argument, 
             Some(site),
         ) => {
             let Some((lowest, owner)) = owner(slots, *id).filter(|&(_, owner)| owner != position) else {
-                let (buffer, origins) = buffer(allocation, *offset, (element, stride), site);
-                return (Argument::Buffer(buffer), origins);
+                let (buffer, origins) = buffer(allocation, (element, stride), site);
+                return (
+                    Argument::Buffer(Buffer { offset_bytes: (*offset).max(0) as u64, ..buffer }),
+                    origins,
+                );
             };
-            let inside = Argument::Inside { argument: owner as u32, offset_bytes: offset.abs_diff(lowest) };
+            let inside =
+                Argument::Inside { argument: owner as u32, offset_bytes: offset.abs_diff(lowest.min(0)) };
             (inside, Origin::Found(allocation.made_at))
         }
         (&(ParameterKind::Pointer { element, .. }, _), _) => {
@@ -151,23 +154,17 @@ fn refusal(parameter: &Parameter, passed: &Passed, site: &Site) -> Option<Diagno
     Some(Diagnostic::new(site.span, message))
 }
 
-/// The part of an allocation from `offset` on.
-fn buffer(
-    allocation: &Allocation,
-    offset: i64,
-    (element, stride): (Element, u32),
-    site: &Site,
-) -> (Buffer, Origins) {
+/// The whole allocation, since a kernel may reach back from the pointer that it is given.
+fn buffer(allocation: &Allocation, (element, stride): (Element, u32), site: &Site) -> (Buffer, Origins) {
     let mut origins = Origins::both(Origin::Unknown);
-    let (contents, offset) = (&allocation.contents, offset.max(0) as u64);
-    let bytes = allocation.bytes().map(|bytes| bytes.saturating_sub(offset));
+    let (contents, bytes) = (&allocation.contents, allocation.bytes());
     let mut buffer = Buffer::new(element, bytes.unwrap_or(0) / u64::from(element.bytes()), Fill::Zero);
     if let Some(size) = allocation.size {
         origins.value = origin(allocation.made_at, size.assumed);
     }
     if !contents.is_unwritten() {
         origins.gap = contents.doubt().unwrap_or("the host code fills only some of it");
-        if let Some(fill) = contents.fill(offset, bytes.unwrap_or(u64::MAX), element, stride) {
+        if let Some(fill) = contents.fill(bytes.unwrap_or(u64::MAX), element, stride) {
             (buffer.fill, buffer.assumed) = (fill, contents.doubt().is_some());
             origins.fill =
                 contents.doubt().map_or(Origin::Found(allocation.set_at), |why| Origin::Assumed(why.into()));

@@ -170,11 +170,10 @@ impl Contents {
         }
     }
 
-    /// The `size` bytes from `start`, as items of `stride` bytes; `None` where too little is known.
-    pub fn fill(&self, start: u64, size: u64, element: Element, stride: u32) -> Option<Fill> {
+    /// The first `size` bytes, as items of `stride` bytes; `None` where too little is known.
+    pub fn fill(&self, size: u64, element: Element, stride: u32) -> Option<Fill> {
         let stride = stride.max(element.bytes()) as usize;
-        let [from, to] = [start, start.saturating_add(size)].map(|at| at.min(self.bytes_kept()) as usize);
-        let known = &self.bytes[from..to];
+        let known = &self.bytes[..size.min(self.bytes_kept()) as usize];
         let whole;
         let bytes = match &self.rest {
             _ if self.has_holes || (self.bytes.is_empty() && !self.slots.is_empty()) => return None,
@@ -184,7 +183,7 @@ impl Contents {
                 return Some(repeating(&whole, element));
             }
             Rest::Repeats(_) | Rest::Unwritten if size <= MOST_BYTES => {
-                whole = (start..start + size).map(|at| self.byte(at).unwrap_or(0)).collect();
+                whole = (0..size).map(|at| self.byte(at).unwrap_or(0)).collect();
                 &whole
             }
             Rest::Unfinished
