@@ -31,7 +31,7 @@ pub fn view(_: Lab, device: &'static Device, demand: Demand) -> AnyView {
         card(capitalised(limit.name()), found.limited_by.contains(&limit), rows, remark)
     };
     view! {
-        <section class="arithmetic">
+        <section class="workings">
             <h3>"The arithmetic"</h3>
             <p>"Each resource allows some number of whole blocks, and the scarcest decides."</p>
             <div>{workings.map(resource)}{card("Together".into(), false, result, None)}</div>

@@ -15,6 +15,7 @@ use sim_core::device::{Demand, Device};
 
 pub fn view(lab: Lab) -> AnyView {
     view! {
+        <style>{include_str!("../../../../style/calculator.css")}</style>
         <article class="calculator" data-figure="calculator" data-ready=move || is_ready(lab)>
             <header>
                 <h2>"CUDA occupancy calculator"</h2>
