@@ -89,6 +89,14 @@ fn store(offset: i32) -> Instruction {
     )
 }
 
+fn program(parts: &[&[Instruction]]) -> Program {
+    let kind = ParameterKind::Pointer { element: Element::U32, stride: 4, read_only: false };
+    let parameter =
+        Parameter { name: "data".into(), type_name: String::new(), offset: PARAMETER_OFFSET, bytes: 8, kind };
+    let instructions = parts.concat().into_iter().chain([Instruction::new(Op::Exit)]).collect();
+    Program { instructions, parameters: vec![parameter], registers: 32, ..Program::default() }
+}
+
 struct Run {
     timeline: Timeline,
     profile: Profile,
@@ -123,17 +131,7 @@ impl Bench {
     }
 
     fn run(&self, parts: &[&[Instruction]]) -> Run {
-        let kind = ParameterKind::Pointer { element: Element::U32, stride: 4, read_only: false };
-        let parameter = Parameter {
-            name: "data".into(),
-            type_name: String::new(),
-            offset: PARAMETER_OFFSET,
-            bytes: 8,
-            kind,
-        };
-        let instructions = parts.concat().into_iter().chain([Instruction::new(Op::Exit)]).collect();
-        let program =
-            Program { instructions, parameters: vec![parameter], registers: 32, ..Program::default() };
+        let program = program(parts);
         let occupancy = device().occupancy(&Demand::new(self.threads, 32, self.shared_bytes));
         let (placement, memory) = (self.placement(&program, &occupancy), MemoryShare::Partition(1.0));
         let mut gpu =
@@ -345,4 +343,34 @@ fn the_distributor_sends_blocks_at_its_own_rate() {
     let run = bench.run(&[]);
     assert_eq!(run.profile.kernel_cycles, u64::from(10 * 50 + 9 + START + LEAVE));
     assert_eq!(run.timeline.visits.iter().map(|visit| visit.sm).take(5).collect::<Vec<_>>(), [0, 1, 2, 3, 0]);
+}
+
+#[test]
+fn a_neighbour_slows_a_launch_that_shares_its_memory_and_not_one_with_a_partition() {
+    let bench = Bench { blocks: 8, threads: 256, ..one_warp() };
+    // Every lane reads a line of its own, in rounds that each wait for the last.
+    let rounds =
+        |first: i32| (first..first + 8).flat_map(|round| [load(Space::Global, 4, round << 12), fadd(5, 4)]);
+    let [quiet, noisy] =
+        [0, 100].map(|first| program(&[&addressing(128), &rounds(first).collect::<Vec<_>>()]));
+    let occupancy = device().occupancy(&Demand::new(bench.threads, 32, bench.shared_bytes));
+    let cycles = |neighbour: Option<usize>, shares: &[f64]| {
+        let first = Placement { sms: 0..2, ..bench.placement(&quiet, &occupancy) };
+        let second =
+            neighbour.map(|memory| Placement { sms: 2..4, memory, ..bench.placement(&noisy, &occupancy) });
+        let memories = shares.iter().map(|&share| MemoryShare::Partition(share)).collect();
+        let mut gpu = Gpu::new(
+            device(),
+            timing(),
+            Policy::default(),
+            [first].into_iter().chain(second).collect(),
+            memories,
+        );
+        while !gpu.is_finished() {
+            gpu.advance(1 << 20).unwrap();
+        }
+        gpu.profile(0).kernel_cycles
+    };
+    assert!(cycles(Some(0), &[1.0]) > cycles(None, &[1.0]));
+    assert_eq!(cycles(Some(1), &[0.5, 0.5]), cycles(None, &[0.5, 0.5]));
 }
