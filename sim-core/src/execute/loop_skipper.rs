@@ -10,15 +10,17 @@ use std::collections::BTreeMap;
 /// Trips that are left to run as they are, at the least.
 const LAST_TRIPS: u32 = 2;
 
+/// A warp's registers at the bottom of a loop, and then how far apart the two sides of its test were.
+type Trip = Vec<Row>;
+
 #[derive(Clone)]
 pub struct LoopSkipper {
     /// For each loop's branch, the comparison that alone decides whether it goes round.
     tests: BTreeMap<u32, usize>,
     /// The share of a loop's trips that still run.
     kept: f64,
-    /// By block, warp and branch: the warp's registers in its latest trips, each followed by how far apart the two
-    /// sides of the test were. `None` once the loop has been shortened.
-    loops: BTreeMap<(u64, usize, u32), Option<Vec<Vec<Row>>>>,
+    /// By block, warp and branch. `None` once the loop has been shortened.
+    loops: BTreeMap<(u64, usize, u32), Option<Vec<Trip>>>,
     /// Those that the latest jump left out.
     pub skipped_trips: u32,
 }

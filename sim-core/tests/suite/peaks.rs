@@ -5,8 +5,10 @@ use sim_core::device::Device;
 use sim_core::launch::{Argument, Buffer, Element, Fill};
 
 /// FP32 and FP64 TFLOPS, GB/s, and the cycles of one dependent load from L1, L2 and DRAM where they are published.
+type Published = (&'static str, f64, f64, f64, [Option<u32>; 3]);
+
 /// `docs/model.md` names the sources.
-const PUBLISHED: [(&str, f64, f64, f64, [Option<u32>; 3]); 14] = [
+const PUBLISHED: [Published; 14] = [
     ("gtx480", 1.34, 0.17, 177.4, [None, None, Some(600)]),
     ("k40", 5.0, 1.7, 288.0, [Some(42), Some(190), Some(600)]),
     ("gtx980", 4.98, 0.16, 224.0, [None; 3]),
