@@ -105,7 +105,7 @@ pub static FIGURES: &[Figure] = &in_this_build([
     Figure {
         name: "profile",
         title: "the profile",
-        height: 620,
+        height: 700,
         animated: false,
         alone: |lab| insight::alone(lab, insight::profile::view),
     },
