@@ -189,8 +189,10 @@ browserTest("a sweep fills in, agrees with the run, and moves the lab to a row",
   const h100 = Object.entries(devices).find(([name]) => name.includes("H100"))?.[1][0];
   assert.ok(h100 && Math.abs(h100 - cycles / 1980) < 0.06 && devices["GTX 480"][0] > 5 * h100);
 
-  await openLab(page, "example=vec_add&view=sweep&against=shared");
+  await page.getByLabel("Example").selectOption("fp32");
   await shows(page, ".chart text", "≈");
+
+  await openLab(page, "example=vec_add&view=sweep&against=shared");
   await settled(page, "sweep");
   const rows = Object.values(await swept(page));
   const [[roomy, full], [crowded, least]] = [rows[0], rows[rows.length - 1]];
