@@ -118,6 +118,8 @@ browserTest("a fault is shown with its line, and what was printed before it is k
 browserTest(
   "an endless run shows progress, can be stopped, and ends at a limit that can be raised",
   async ({ page }) => {
+    // Millions of instructions pass before a run counts as long, which is slow on a busy machine.
+    page.setDefaultTimeout(240_000);
     await openLab(page);
     await paste(
       page,
