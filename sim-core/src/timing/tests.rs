@@ -347,7 +347,8 @@ fn the_distributor_sends_blocks_at_its_own_rate() {
 
 #[test]
 fn a_neighbour_slows_a_launch_that_shares_its_memory_and_not_one_with_a_partition() {
-    let bench = Bench { blocks: 8, threads: 256, ..one_warp() };
+    let mut bench = Bench { blocks: 8, threads: 256, ..one_warp() };
+    bench.timing.dram.activation_interval = 50.0;
     // Every lane reads a line of its own, in rounds that each wait for the last.
     let rounds =
         |first: i32| (first..first + 8).flat_map(|round| [load(Space::Global, 4, round << 12), fadd(5, 4)]);
@@ -361,7 +362,7 @@ fn a_neighbour_slows_a_launch_that_shares_its_memory_and_not_one_with_a_partitio
         let memories = shares.iter().map(|&share| MemoryShare::Partition(share)).collect();
         let mut gpu = Gpu::new(
             device(),
-            timing(),
+            bench.timing.clone(),
             Policy::default(),
             [first].into_iter().chain(second).collect(),
             memories,

@@ -115,6 +115,12 @@ impl Selector<'_> {
                 is_spent || old.reg().is_some() && inst.sources.iter().any(|it| it.source == old)
             };
             if let Some(mut update) = self.recent(updated).filter(reads_old) {
+                // The copy will be done away with, and the lanes that are not updated keep what it copies.
+                if let Some(local) = self.function[value].local.filter(|_| is_spent)
+                    && let Some(made) = self.insts.iter_mut().rfind(|inst| inst.result == old.reg())
+                {
+                    made.assigns = Some(isa::Assigned { local, word: 0 });
+                }
                 self.copy(result, old);
                 update
                     .sources
