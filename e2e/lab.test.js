@@ -31,7 +31,7 @@ browserTest("it opens on a running example that fits the screen", async ({ page,
 browserTest("every example takes the same cycles in the browser as natively", async ({ page }) => {
   await openLab(page, "cycle=0");
   const files = readdirSync(join(root, "kernels")).filter((file) => file.endsWith(".json"));
-  assert.equal(await page.getByLabel("Example").locator("option").count(), files.length);
+  assert.equal(await page.getByLabel("Example").locator("option:not([hidden])").count(), files.length);
   for (const file of files) {
     await page.getByLabel("Example").selectOption(file.replace(".json", ""));
     assert.equal(await exactCycles(page), runNatively(join(root, "kernels", file)).kernel_cycles, file);
