@@ -155,7 +155,8 @@ async function sliders() {
     const times = await inTab(`index.html#${fragment}`, async (page) => {
       await marked(page, "estimate");
       const times = [];
-      for (const value of ["64", "72", "80", "96", "128"]) {
+      // Above 64, a block of 1,024 threads cannot run.
+      for (const value of ["40", "64", "48", "56", "40"]) {
         const bar = '[data-limit="registers"] .bar';
         const redrawn = `${bar}:not([aria-label="${await page.locator(bar).getAttribute("aria-label")}"])`;
         times.push(

@@ -155,3 +155,12 @@ fn uneven_blocks_widen_the_range_of_an_estimate() {
     };
     assert!(width("j < inner") < 0.001 && width("j < blockIdx.x * 7919 % inner") > 0.02);
 }
+
+#[test]
+fn shortening_a_loop_leaves_the_traffic_outside_it_as_it_is() {
+    let estimated =
+        estimate(&scenario("h100", CHAIN, [132, 256], vec![floats(256), int(1), int(10_000_000)]));
+    // Each of 8 warps in 132 blocks loads four sectors and stores four.
+    assert_eq!([estimated.global_load_sectors, estimated.global_store_sectors], [132 * 8 * 4; 2]);
+    assert!(estimated.warp_instructions > 132 * 8 * 10_000_000);
+}

@@ -1,6 +1,7 @@
 //! Estimates a launch with the same timing model: a few SMs run their share of the blocks, with their share of
 //! L2 and DRAM. If their share is still too long, its main loop is shortened, or its steady rate carried on to the end.
 
+mod scaling;
 mod survey;
 
 use super::Failure;
@@ -8,6 +9,7 @@ use super::prepared::Prepared;
 use crate::execute::{LoopSkipper, Machine};
 use crate::report::Profile;
 use crate::timing::{Blocks, Cycle, Gpu, MemoryShare, Placement, SharedBuffer};
+use scaling::Scaling;
 use survey::Survey;
 
 /// What an estimate may simulate, in warp instructions that send no memory request.
@@ -20,6 +22,8 @@ pub struct Estimator {
     gpu: Gpu,
     survey: Survey,
     blocks: Blocks,
+    /// The branch of the loop that runs fewer trips than it should.
+    shortened: Option<u32>,
     /// Where the sample is cut short, in warp instructions.
     cut: u64,
     /// Instructions and cycles when it was a third of the way there.
@@ -46,7 +50,7 @@ impl Estimator {
             shortened.map(|branch| Box::new(LoopSkipper::one(&prepared.program, branch, affordable_share)));
         let is_whole = sms == busy_sms && shortened.is_none();
         let gpu = if is_whole { prepared.gpu(false)? } else { sample(prepared, machine, &survey, blocks) };
-        Ok(Self { gpu, survey, blocks, cut, warmed_up: None })
+        Ok(Self { gpu, survey, blocks, shortened, cut, warmed_up: None })
     }
 
     pub fn advance(&mut self, prepared: &Prepared, work: u64) -> Result<Option<Profile>, Failure> {
@@ -82,7 +86,7 @@ impl Estimator {
                 cycles += pace * (instructions * busiest_sm - issued);
                 blocks_seen = survey.instructions.len() as f64;
             }
-            _ if self.gpu.job(0).machine.loop_skipper.is_some() => {
+            _ if self.shortened.is_some() => {
                 instructions = (survey.mean_instructions() * blocks.count() as f64).max(issued);
                 // The start and the end do not grow with the loop.
                 let ends = f64::from(prepared.timing.cold_start()).min(cycles);
@@ -97,25 +101,13 @@ impl Estimator {
             (blocks.total as f64 / f64::from(blocks.out_of * prepared.occupancy.blocks_per_sm)).max(1.0);
         let doubt = survey.unevenness() * (2.0 / blocks_seen.sqrt()).max(1.0 / waves);
         let at_most = if survey.unbounded { u64::MAX } else { (cycles * (1.0 + doubt)) as u64 };
-        let scale = instructions / issued * blocks.total as f64 / blocks.count() as f64;
-        let scaled = |count: u64| (count as f64 * scale + 0.5) as u64;
+        let scaling = Scaling::new(&prepared.program, &sample, self.shortened, instructions, blocks);
         Profile {
             cycles: (cycles as u64).saturating_add(sample.launch_cycles),
             kernel_cycles: cycles as u64,
             kernel_microseconds: cycles / f64::from(prepared.device.clock_mhz),
             estimate: Some([(cycles / (1.0 + doubt)) as u64, at_most]),
-            warp_instructions: scaled(sample.warp_instructions),
-            thread_instructions: scaled(sample.thread_instructions),
-            global_load_sectors: scaled(sample.global_load_sectors),
-            global_store_sectors: scaled(sample.global_store_sectors),
-            local_load_sectors: scaled(sample.local_load_sectors),
-            shared_load_wavefronts: scaled(sample.shared_load_wavefronts),
-            shared_store_wavefronts: scaled(sample.shared_store_wavefronts),
-            l2_sectors: scaled(sample.l2_sectors),
-            dram_read_bytes: scaled(sample.dram_read_bytes),
-            dram_write_bytes: scaled(sample.dram_write_bytes),
-            instructions: sample.instructions.iter().map(|cost| cost.map(scaled)).collect(),
-            ..sample
+            ..scaling.apply(sample)
         }
     }
 }
